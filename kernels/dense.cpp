@@ -1,0 +1,29 @@
+#include "kernels/dense.hpp"
+
+#include <cmath>
+
+#include <cblas.h>
+#include <omp.h>
+
+namespace winnow::kernels {
+
+void keep_blas_single_threaded() {
+  openblas_set_num_threads(1);
+  omp_set_num_threads(1);
+}
+
+const char* blas_core_name() { return openblas_get_corename(); }
+
+double dot(std::span<const double> first, const double* second) {
+  return cblas_ddot(static_cast<blasint>(first.size()), first.data(), 1, second, 1);
+}
+
+void add_scaled(double factor, const double* from, std::span<double> to) {
+  cblas_daxpy(static_cast<blasint>(to.size()), factor, from, 1, to.data(), 1);
+}
+
+double largest_magnitude(std::span<const double> values) {
+  return std::abs(values[cblas_idamax(static_cast<blasint>(values.size()), values.data(), 1)]);
+}
+
+}  // namespace winnow::kernels

@@ -1,0 +1,39 @@
+#include "kernels/packed_generic.hpp"
+
+namespace winnow::kernels {
+namespace {
+
+/// Sixteen-byte vectors without intrinsics, which any processor's compiler can lower.
+struct Portable {
+  using Words [[gnu::vector_size(16)]] = std::uint64_t;
+  using Reals [[gnu::vector_size(16)]] = double;
+  using Sums [[gnu::vector_size(16)]] = std::int32_t;
+  using HalfSums [[gnu::vector_size(8)]] = std::int32_t;
+  using Shorts [[gnu::vector_size(16)]] = std::int16_t;
+  static constexpr Index columns_at_once = 1;
+
+  static Sums accumulate(Sums sums, const std::array<Words, 4>& codes,
+                         const std::array<Words, 4>& bytes) {
+    Shorts pairs{};
+#pragma GCC unroll 4
+    for (Index field = 0; field < byte_fields; ++field) {
+      const auto code = reinterpret_cast<Shorts>(codes[field]);
+      const auto low_byte = reinterpret_cast<Shorts>(bytes[field] << 8) >> 8;
+      const auto high_byte = reinterpret_cast<Shorts>(bytes[field]) >> 8;
+      pairs += (code & 3) * low_byte + (code >> 8) * high_byte;
+    }
+    const auto low_pairs = reinterpret_cast<Sums>(reinterpret_cast<Words>(pairs) << 16) >> 16;
+    return sums + low_pairs + (reinterpret_cast<Sums>(pairs) >> 16);
+  }
+
+  static const double* table(const std::array<double, 4>& values) { return values.data(); }
+  static Reals look_up(const double* table, Words words) {
+    return Reals{table[words[0] & 3], table[words[1] & 3]};
+  }
+};
+
+}  // namespace
+
+constinit const PackedKernels portable_kernels = GenericKernels<Portable>::table();
+
+}  // namespace winnow::kernels

@@ -1,0 +1,49 @@
+#include "kernels/tile.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "kernels/instruction_set.hpp"
+
+namespace winnow::kernels {
+
+std::array<Index, 4> count_codes(const Tile* column, std::span<const Tile> mask) {
+  Index rows = 0;
+  Index low = 0;
+  Index any = 0;
+  Index both = 0;
+  vectorised([&] {
+    for (Index tile = 0; tile < mask.size(); ++tile) {
+      // Each field needs one bit, so two words share a population count.
+      for (Index lane = 0; lane < tile_words; lane += 2) {
+        const auto interleave = [](std::uint64_t even, std::uint64_t odd) {
+          return (even & low_bits) | (odd & low_bits) << 1;
+        };
+        const std::uint64_t even = column[tile].words[lane];
+        const std::uint64_t odd = column[tile].words[lane + 1];
+        const std::uint64_t used = interleave(mask[tile].words[lane], mask[tile].words[lane + 1]);
+        const std::uint64_t lows = interleave(even, odd) & used;
+        const std::uint64_t highs = interleave(even >> 1, odd >> 1) & used;
+        rows += std::popcount(used);
+        low += std::popcount(lows);
+        any += std::popcount(lows | highs);
+        both += std::popcount(lows & highs);
+      }
+    }
+  });
+  return {rows - any, low - both, any - low, both};
+}
+
+bool has_missing(std::span<const Tile> column) {
+  Tile both{};
+  vectorised([&] {
+    for (const Tile& tile : column) {
+      for (Index lane = 0; lane < tile_words; ++lane) {
+        both.words[lane] |= tile.words[lane] & (tile.words[lane] >> 1);
+      }
+    }
+  });
+  return std::ranges::any_of(both.words, [](std::uint64_t word) { return (word & low_bits) != 0; });
+}
+
+}  // namespace winnow::kernels
