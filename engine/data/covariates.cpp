@@ -1,0 +1,90 @@
+#include "engine/data/covariates.hpp"
+
+#include <armadillo>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "engine/error.hpp"
+#include "kernels/dense.hpp"
+
+namespace winnow {
+namespace {
+
+/// R's lm uses the same share of a column's norm.
+constexpr double collinearity_tolerance = 1e-7;
+
+/// `triangle` is the R factor of the centred columns, each scaled to norm 1.
+void refuse_collinear(const arma::mat& triangle, const std::vector<std::string>& names) {
+  for (Index column = 1; column < names.size(); ++column) {
+    if (std::abs(triangle(column, column)) > collinearity_tolerance) continue;
+    const arma::span earlier(0, column - 1);
+    const arma::vec weights = arma::solve(arma::trimatu(triangle(earlier, earlier)),
+                                          triangle(earlier, column), arma::solve_opts::fast);
+    constexpr Index most_named = 5;
+    std::vector<std::string> partners;
+    for (Index other = 0; other < column && partners.size() <= most_named; ++other) {
+      if (std::abs(weights[other]) < 1e-6) continue;
+      partners.push_back(partners.size() < most_named ? "'" + names[other] + "'" : "others");
+    }
+    throw InputError("covariate '{}' is collinear with {}; leave one of them out of --covar-name",
+                     names[column], fmt::join(partners, ", "));
+  }
+}
+
+}  // namespace
+
+CovariateBasis::CovariateBasis(Index individuals, const std::vector<Covariate>& covariates)
+    : individuals_(individuals) {
+  const Index count = covariates.size();
+  arma::mat centred(individuals, count);
+  arma::mat triangle(count + 1, count + 1, arma::fill::zeros);
+  arma::rowvec norms(count);
+  triangle(0, 0) = std::sqrt(static_cast<double>(individuals));
+  for (Index column = 0; column < count; ++column) {
+    const arma::vec values(covariates[column].values);
+    const double mean = arma::mean(values);
+    names_.push_back(covariates[column].name);
+    if (values.min() == values.max()) {
+      throw InputError(
+          "covariate '{}' is constant, and so collinear with the intercept; leave it out of "
+          "--covar-name",
+          names_.back());
+    }
+    norms[column] = arma::norm(values - mean);
+    centred.col(column) = (values - mean) / norms[column];
+    triangle(0, column + 1) = mean * triangle(0, 0);
+  }
+  if (count > 0) {
+    arma::mat basis;
+    arma::mat factor;
+    arma::qr_econ(basis, factor, centred);
+    refuse_collinear(factor, names_);
+    triangle.submat(1, 1, count, count) = factor.each_row() % norms;
+    directions_.assign(basis.begin(), basis.end());
+  }
+  triangle_.assign(triangle.begin(), triangle.end());
+}
+
+std::vector<double> CovariateBasis::project_out(std::span<double> values) const {
+  const auto count = static_cast<double>(individuals_);
+  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  for (double& value : values) value -= mean;
+  std::vector<double> coordinates{mean * std::sqrt(count)};
+  for (Index index = 0; index < size(); ++index) {
+    coordinates.push_back(kernels::dot(values, direction(index).data()));
+    kernels::add_scaled(-coordinates.back(), direction(index).data(), values);
+  }
+  return coordinates;
+}
+
+void CovariateBasis::to_coefficients(std::span<double> coordinates) const {
+  for (Index column = coordinates.size(); column-- > 0;) {
+    const double* entries = &triangle_[column * coordinates.size()];
+    coordinates[column] /= entries[column];
+    kernels::add_scaled(-coordinates[column], entries, coordinates.first(column));
+  }
+}
+
+}  // namespace winnow

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "engine/data/columns.hpp"
+
+namespace winnow {
+
+/// Real-valued predictors, such as dosages, on BLAS.
+class DenseColumns final : public Columns {
+ public:
+  /// `values` holds columns of padded_rows(rows) entries one after another; NaN is missing.
+  DenseColumns(Index rows, kernels::AlignedVector<double> values);
+
+  Index rows() const override { return rows_; }
+  Index column_bytes() const override { return padded_rows(rows_) * sizeof(double); }
+  const std::byte* column(Index slot) const override {
+    return reinterpret_cast<const std::byte*>(values(slot));
+  }
+  ColumnMoments moments(Index slot, const RowSet& rows) const override;
+  std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows,
+                                         std::span<const double> means) const override;
+
+ private:
+  class Algebra;
+  const double* values(Index slot) const { return values_.data() + slot * padded_rows(rows_); }
+
+  Index rows_;
+  kernels::AlignedVector<double> values_;
+  std::vector<bool> complete_;
+};
+
+}  // namespace winnow

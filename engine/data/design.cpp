@@ -1,0 +1,69 @@
+#include "engine/data/design.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "engine/parallel/threads.hpp"
+
+namespace winnow {
+
+Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariates,
+               double least_frequency, Index threads)
+    : genotypes_(genotypes),
+      rows_(std::move(rows)),
+      covariates_(std::move(covariates)),
+      means_(shard().slots()),
+      scales_(means_.size()),
+      loadings_(means_.size() * covariates_.size()),
+      norms_(shard().markers()) {
+  const auto individuals = static_cast<double>(rows_.size());
+  split_over_threads(means_.size(), threads, [&](Index first, Index last) {
+    for (Index slot = first; slot < last; ++slot) {
+      const ColumnMoments moments = genotypes_.columns->moments(slot, rows_);
+      // The margin keeps a marker that is exactly at the limit, whichever allele is counted.
+      const double minor_frequency = std::min(moments.mean, 2 - moments.mean) / 2 + 1e-12;
+      const bool too_rare = least_frequency > 0 && minor_frequency < least_frequency;
+      means_[slot] = moments.mean;
+      if (moments.squared_deviations > 0 && !too_rare) {
+        scales_[slot] = std::sqrt(individuals / moments.squared_deviations);
+      }
+    }
+  });
+  compute_loadings(threads);
+
+  for (Index slot = 0; slot < means_.size(); ++slot) {
+    const double* first = loadings(slot);
+    const double norm =
+        individuals - std::inner_product(first, first + covariates_.size(), first, 0.0);
+    if (norm <= 1e-8 * individuals) scales_[slot] = 0;
+    if (scales_[slot] > 0) norms_[shard().marker(slot)] = norm;
+  }
+  shard().team().sum(norms_);
+}
+
+void Design::compute_loadings(Index threads) {
+  const auto algebra = genotypes_.columns->algebra(rows_, means_);
+  for (Index covariate = 0; covariate < covariates_.size(); ++covariate) {
+    const RowVector direction = rows_.spread(covariates_.direction(covariate));
+    algebra->aim_at(direction, Precision::full);
+    split_over_threads(means_.size(), threads, [&](Index first, Index last) {
+      constexpr Index batch = 128;  // stays in cache for the second half of the precision
+      std::array<Index, batch> slots{};
+      std::array<double, batch> products{};
+      for (; first < last; first += batch) {
+        const Index count = std::min(batch, last - first);
+        std::iota(slots.begin(), slots.end(), first);
+        algebra->products({slots.data(), count}, products.data());
+        for (Index at = 0; at < count; ++at) {
+          loadings_[slots[at] * covariates_.size() + covariate] = products[at] * scales_[slots[at]];
+        }
+      }
+    });
+  }
+}
+
+Index Design::usable_markers() const {
+  return std::ranges::count_if(norms_, [](double norm) { return norm > 0; });
+}
+
+}  // namespace winnow

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "engine/data/columns.hpp"
+#include "engine/data/covariates.hpp"
+#include "engine/parallel/shard.hpp"
+
+namespace winnow {
+
+/// A rank's part of the genotypes, in map order.
+struct Genotypes {
+  Shard shard;
+  std::unique_ptr<Columns> columns;
+  /// The first marker of each chromosome, then the number of markers.
+  std::vector<Index> chromosome_starts;
+};
+
+/// The markers as one analysis sees them: centred over its individuals, scaled to variance 1, and
+/// with the covariates projected out. That matrix is never formed; this holds its corrections.
+class Design {
+ public:
+  /// Collective over the team. Markers below `least_frequency` are set aside.
+  Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariates, double least_frequency,
+         Index threads);
+  Design(const Design&) = delete;
+  Design& operator=(const Design&) = delete;
+
+  const Genotypes& genotypes() const { return genotypes_; }
+  const Shard& shard() const { return genotypes_.shard; }
+  const RowSet& rows() const { return rows_; }
+  const CovariateBasis& covariates() const { return covariates_; }
+
+  /// Squared norms of all markers, on every rank. Zero for a marker that is set aside: constant,
+  /// too rare, or determined by the covariates.
+  std::span<const double> norms() const { return norms_; }
+  Index usable_markers() const;
+
+  // By slot:
+  /// 0 for a marker with no call.
+  std::span<const double> means() const { return means_; }
+  /// One over the standard deviation; 0 for a marker that is set aside.
+  std::span<const double> scales() const { return scales_; }
+  /// The scaled column's coordinates in the covariate basis.
+  const double* loadings(Index slot) const { return loadings_.data() + slot * covariates_.size(); }
+
+ private:
+  void compute_loadings(Index threads);
+
+  const Genotypes& genotypes_;
+  RowSet rows_;
+  CovariateBasis covariates_;
+  std::vector<double> means_;
+  std::vector<double> scales_;
+  kernels::AlignedVector<double> loadings_;
+  std::vector<double> norms_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "engine/data/lent_columns.hpp"
+
+namespace winnow {
+
+/// A residual r, kept as u = r + Q h so that a change of effect never touches the covariates.
+struct Residual {
+  RowVector unprojected;            ///< u
+  std::vector<double> coordinates;  ///< h = Q'u
+};
+
+/// A marker's effect, or a change in it, on the scale of the Design.
+struct Effect {
+  Index marker = 0;
+  double value = 0;
+};
+
+/// Products with the Design's matrix X. Each is collective over the team: ranks and threads
+/// divide the markers, and every rank gets the whole answer, with the same bits however it was
+/// divided. Holds scratch memory, so each job's thread needs its own.
+class DesignAlgebra {
+ public:
+  DesignAlgebra(const Design& design, Index threads);
+
+  const Design& design() const { return design_; }
+
+  /// out = X[, markers]' r
+  void score(const Residual& residual, std::span<const Index> markers, std::span<double> out);
+
+  /// out = X[, rows]' X[, markers], row after row. At most LentColumns::most_at_once rows.
+  void gram(std::span<const Index> rows, std::span<const Index> markers, std::span<double> out);
+
+  /// r -= X changes
+  void subtract(std::span<const Effect> changes, Residual& residual);
+
+ private:
+  void find_own(std::span<const Index> markers);
+  /// Products of the aimed-at vector, times `scale`, with this rank's markers; 0 for the others.
+  void own_products(double scale, const double* coordinates, std::span<double> out);
+
+  const Design& design_;
+  Index threads_;
+  std::unique_ptr<ColumnAlgebra> columns_;
+  LentColumns lent_;
+  std::span<const Index> slots_;
+  std::vector<Index> own_slots_;
+  std::vector<Index> own_positions_;
+  std::vector<double> own_values_;
+};
+
+}  // namespace winnow

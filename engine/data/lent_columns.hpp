@@ -1,0 +1,42 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "engine/data/design.hpp"
+
+namespace winnow {
+
+/// All that is needed to use a marker of a Design as a vector.
+struct DesignColumn {
+  CentredColumn centred;
+  double scale = 0;
+  const double* loadings = nullptr;
+};
+
+/// Gives every rank of a team the columns of any markers. Owners broadcast them on first use, and
+/// all ranks keep the same bounded set, so that included markers seldom travel twice.
+class LentColumns {
+ public:
+  static constexpr Index most_at_once = 16;
+
+  LentColumns(const Design& design, Index budget_bytes);
+
+  /// Collective. The columns stay valid until the next call.
+  std::span<const DesignColumn> fetch(std::span<const Index> markers);
+
+ private:
+  DesignColumn own_column(Index marker) const;
+  kernels::Tile* record(Index index) { return records_.data() + index * record_tiles_; }
+  void pack(Index marker, Index index);
+  DesignColumn unpack(Index index);
+
+  const Design& design_;
+  Index column_tiles_;
+  Index record_tiles_;  ///< the column, then its mean, scale and loadings
+  Index capacity_;
+  kernels::AlignedVector<kernels::Tile> records_;
+  std::unordered_map<Index, Index> record_of_marker_;
+  std::array<DesignColumn, most_at_once> fetched_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,131 @@
+#include "engine/parallel/communicator.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include <mpi.h>
+
+#include "engine/error.hpp"
+
+namespace winnow {
+namespace {
+
+/// MPI counts are ints, so long messages go in pieces.
+template <class T, class Call>
+void in_pieces(std::span<T> items, Call call) {
+  constexpr Index piece = Index{1} << 27;
+  for (Index at = 0; at < items.size(); at += piece) {
+    call(&items[at], static_cast<int>(std::min(piece, items.size() - at)));
+  }
+}
+
+bool under_launcher() {
+  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
+                             [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+}  // namespace
+
+struct Communicator::Handle {
+  Handle() = default;
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  ~Handle() {
+    // Freeing is collective, and a rank that is failing may be alone in that.
+    if (group != MPI_COMM_WORLD && std::uncaught_exceptions() == 0) MPI_Comm_free(&group);
+  }
+  MPI_Comm group = MPI_COMM_WORLD;
+};
+
+Communicator::Communicator(std::shared_ptr<const Handle> handle) : handle_(std::move(handle)) {
+  int rank = 0;
+  int size = 0;
+  MPI_Comm_rank(handle_->group, &rank);
+  MPI_Comm_size(handle_->group, &size);
+  rank_ = rank;
+  size_ = size;
+}
+
+Communicator Communicator::split(Index colour) const {
+  if (size_ == 1) return {};
+  auto part = std::make_shared<Handle>();
+  MPI_Comm_split(handle_->group, static_cast<int>(colour), 0, &part->group);
+  return Communicator(part);
+}
+
+Communicator Communicator::node() const {
+  if (size_ == 1) return {};
+  auto part = std::make_shared<Handle>();
+  MPI_Comm_split_type(handle_->group, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &part->group);
+  return Communicator(part);
+}
+
+void Communicator::sum(std::span<double> values) const {
+  if (size_ == 1) return;
+  in_pieces(values, [&](double* data, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_DOUBLE, MPI_SUM, handle_->group);
+  });
+}
+
+std::uint64_t Communicator::sum(std::uint64_t value) const {
+  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handle_->group);
+  return value;
+}
+
+std::uint64_t Communicator::minimum(std::uint64_t value) const {
+  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_MIN, handle_->group);
+  return value;
+}
+
+void Communicator::broadcast_bytes(std::span<std::byte> bytes, Index from) const {
+  if (size_ == 1) return;
+  in_pieces(bytes, [&](std::byte* data, int count) {
+    MPI_Bcast(data, count, MPI_BYTE, static_cast<int>(from), handle_->group);
+  });
+}
+
+void Communicator::transfer_bytes(std::span<std::byte> bytes, Index from, Index to) const {
+  if (from == to) return;
+  in_pieces(bytes, [&](std::byte* data, int count) {
+    if (rank_ == from) MPI_Send(data, count, MPI_BYTE, static_cast<int>(to), 0, handle_->group);
+    if (rank_ == to) {
+      MPI_Recv(data, count, MPI_BYTE, static_cast<int>(from), 0, handle_->group, MPI_STATUS_IGNORE);
+    }
+  });
+}
+
+void Communicator::agree_on(const std::function<void()>& work) const {
+  std::string message;
+  bool failed = true;
+  bool bad_input = false;
+  try {
+    work();
+    failed = false;
+  } catch (const InputError& error) {
+    message = error.what();
+    bad_input = true;
+  } catch (const std::exception& error) {
+    message = failure_message(error);
+  }
+  const Index first_failed = minimum(failed ? rank_ : size_);
+  if (first_failed == size_) return;
+  broadcast(message, first_failed);
+  throw AgreedError(message, any(bad_input && rank_ == first_failed));
+}
+
+MpiSession::MpiSession() : started_(under_launcher()) {
+  if (!started_) return;
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  world_ = Communicator(std::make_shared<Communicator::Handle>());
+}
+
+MpiSession::~MpiSession() {
+  if (started_) MPI_Finalize();
+}
+
+void MpiSession::abort_others(int exit_code) const {
+  if (world_.size() > 1) MPI_Abort(MPI_COMM_WORLD, exit_code);
+}
+
+}  // namespace winnow

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "engine/parallel/job.hpp"
+#include "engine/parallel/teams.hpp"
+
+namespace winnow {
+
+/// The farm's view of the world outside: signals, storage and the progress display.
+class Supervisor {
+ public:
+  enum class Request { carry_on, checkpoint, stop };
+
+  virtual ~Supervisor() = default;
+  /// Asked on every rank; the strongest request counts.
+  virtual Request poll() = 0;
+
+  // The rest is called on the world's root alone.
+  virtual void show_progress(Index steps_done, Index steps_wanted) = 0;
+  virtual void store(const std::string& job, const Snapshot& state) = 0;
+  /// Empty if nothing was stored.
+  virtual Snapshot restore(const std::string& job) = 0;
+};
+
+/// Thrown on all ranks once every job is stored after a request to stop.
+struct Stopped : std::exception {};
+
+/// Deals jobs to teams and their threads, and keeps their checkpoints. All ranks of the world
+/// make the same calls.
+class Farm {
+ public:
+  using Ticket = Index;
+
+  /// `jobs_per_team` is the most that a team will hold at once.
+  Farm(const Teams& teams, Index threads, Index jobs_per_team, Supervisor& supervisor);
+
+  const Teams& teams() const { return teams_; }
+  /// Threads take whole jobs where there are enough of them; otherwise they share one job.
+  Index workers() const { return workers_; }
+  Index threads_per_job() const { return threads_ / workers_; }
+
+  /// Whether this rank's team would take any of the next `count` jobs.
+  bool takes_one_of_next(Index count) const;
+  /// Calls `make` on the team that takes the job, and restores the job if it was stored.
+  Ticket add(std::string name, const std::function<std::unique_ptr<Job>()>& make);
+  /// Stores the job if asked to, and frees it.
+  void retire(Ticket ticket, bool store);
+
+  Index steps_done(Ticket ticket) const;
+  void set_target(Ticket ticket, Index steps) { entries_[ticket].target = steps; }
+  /// Returns when every job has reached its target.
+  void run();
+
+  /// The snapshot of a job, on the world's root.
+  Snapshot collect(Ticket ticket) const;
+  /// The same for whatever `make` returns on the root of the job's team.
+  Snapshot collect(Ticket ticket, const std::function<Snapshot()>& make) const;
+
+ private:
+  struct Entry {
+    std::string name;
+    std::unique_ptr<Job> job;  ///< null on other teams
+    Index target = 0;
+    Index first_step = 0;  ///< of this run()
+    bool live = true;
+  };
+
+  Index team_of(Ticket ticket) const { return ticket % teams_.count(); }
+  void advance_for_a_slice();
+  void store(Ticket ticket);
+
+  const Teams& teams_;
+  Index threads_;
+  Index workers_;
+  Supervisor& supervisor_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,37 @@
+#include "engine/parallel/shard.hpp"
+
+namespace winnow {
+
+Index Shard::slots() const {
+  const Index round = block_size * team_.size();
+  const Index left = markers_ % round;
+  const Index dealt_before = std::min(left, team_.rank() * block_size);
+  return markers_ / round * block_size + std::min(block_size, left - dealt_before);
+}
+
+std::vector<double> Shard::gather(std::span<const double> by_slot, Index width) const {
+  std::vector<double> by_marker(team_.is_root() ? markers_ * width : 0);
+  const auto place = [&](std::span<const double> values, Index rank) {
+    for (Index slot = 0; slot * width < values.size(); ++slot) {
+      std::copy_n(&values[slot * width], width, &by_marker[marker_of(slot, rank) * width]);
+    }
+  };
+  if (team_.is_root()) place(by_slot, 0);
+  std::vector<double> part;
+  for (Index rank = 1; rank < team_.size(); ++rank) {
+    if (rank == team_.rank()) part.assign(by_slot.begin(), by_slot.end());
+    team_.transfer(part, rank, 0);
+    if (team_.is_root()) place(part, rank);
+  }
+  return by_marker;
+}
+
+std::vector<double> Shard::own_part(std::span<const double> by_marker, Index width) const {
+  std::vector<double> by_slot(slots() * width);
+  for (Index slot = 0; slot * width < by_slot.size(); ++slot) {
+    std::copy_n(&by_marker[marker(slot) * width], width, &by_slot[slot * width]);
+  }
+  return by_slot;
+}
+
+}  // namespace winnow

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "engine/sweep/grid.hpp"
+
+namespace winnow {
+
+enum class Sampler {
+  informed,  ///< informed visits and relocation
+  plain      ///< single-site Gibbs over every marker
+};
+
+/// The grids that a sampler's sweeps use. All chains on a Design share one plan.
+class SweepPlan {
+ public:
+  SweepPlan(Sampler sampler, const Partition& regions);
+
+  Sampler sampler() const { return sampler_; }
+  std::span<const Grid> grids() const { return grids_; }
+  /// Some sweeps are staggered, so that a relocation can cross any boundary.
+  const Grid& grid(Index sweep) const;
+
+ private:
+  Sampler sampler_;
+  std::vector<Grid> grids_;
+};
+
+}  // namespace winnow

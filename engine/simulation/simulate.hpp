@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "kernels/tile.hpp"
+
+namespace winnow {
+
+struct SimulationOptions {
+  Index individuals = 1000;
+  Index markers = 10000;
+  Index chromosomes = 10;
+  Index qtl = 10;
+  Index traits = 1;
+  Index covariates = 0;
+  double heritability = 0.5;
+  double missing_rate = 0;
+  std::uint64_t seed = 1;
+};
+
+struct SimulatedMarker {
+  Index index = 0;
+  Index chromosome = 0;  ///< from 1
+  Index position = 0;    ///< in base pairs
+};
+
+struct SimulatedQtl {
+  SimulatedMarker marker;
+  double effect = 0;  ///< per copy of the counted allele
+  double variance = 0;
+};
+
+/// Genetic values and noise have variances that sum to 1; covariates add to that.
+struct SimulatedTrait {
+  std::vector<double> values;
+  std::vector<SimulatedQtl> qtl;
+};
+
+struct Simulation {
+  std::vector<SimulatedTrait> traits;
+  std::vector<std::vector<double>> covariates;
+};
+
+/// Hands each marker's codes to `sink` in turn, so that memory does not grow with their number.
+/// Genotypes and QTL do not depend on `missing_rate` or `covariates`.
+Simulation simulate(
+    const SimulationOptions& options,
+    const std::function<void(const SimulatedMarker&, std::span<const std::uint8_t>)>& sink);
+
+}  // namespace winnow

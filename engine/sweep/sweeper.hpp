@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "engine/sweep/window.hpp"
+
+namespace winnow {
+
+/// A prior and a method, as the sweep sees them. A rule never touches genotypes or ranks.
+class Rule {
+ public:
+  virtual ~Rule() = default;
+
+  /// Lists the markers of `range` to visit, ascending, those of `effects` among them.
+  /// By default, all.
+  virtual void choose_visits(MarkerRange range, std::span<const Effect> effects,
+                             std::vector<Index>& visits);
+  virtual void decide(Window& window) = 0;
+};
+
+/// The loop under every sampler and solver: score a window, decide, update the residual.
+/// Holds caches and scratch memory; jobs that share a thread and a Design can share one.
+class Sweeper {
+ public:
+  Sweeper(const Design& design, std::span<const Grid> grids, Index threads, Index cache_bytes);
+  Sweeper(const Sweeper&) = delete;
+  Sweeper& operator=(const Sweeper&) = delete;
+
+  /// `grid` is one of the constructor's. `effects` lists those that are not zero, ascending.
+  /// On entry and on return, residual == y - X * effects.
+  void sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects, Residual& residual);
+
+ private:
+  DesignAlgebra algebra_;
+  std::map<const Grid*, Window> windows_;
+  std::vector<Index> visits_;
+  std::vector<Effect> previous_;
+};
+
+}  // namespace winnow
