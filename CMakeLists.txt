@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.20)
+project(winnow VERSION 0.1.0 LANGUAGES C CXX)
+
+option(WINNOW_TESTS "Build the tests" OFF)
+option(WINNOW_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/settings.cmake)
+include(cmake/dependencies.cmake)
+
+# Includes point one way: drivers -> io -> engine -> kernels.
+winnow_layer(kernels PRIVATE PkgConfig::OpenBLAS OpenMP::OpenMP_CXX)
+winnow_layer(engine PUBLIC winnow_kernels fmt::fmt OpenMP::OpenMP_CXX
+                    PRIVATE MPI::MPI_CXX winnow_armadillo Boost::headers)
+winnow_layer(io PUBLIC winnow_engine PRIVATE hdf5::hdf5 hdf5::hdf5_hl PkgConfig::xxHash)
+include(cmake/instruction_sets.cmake)
+
+file(GLOB driver_sources CONFIGURE_DEPENDS drivers/*.cpp)
+add_executable(winnow ${driver_sources})
+target_link_libraries(winnow PRIVATE winnow_io CLI11::CLI11 Boost::headers)
+
+if(WINNOW_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,118 @@
+#include "drivers/command_line.hpp"
+
+#include <cmath>
+
+#include <CLI/CLI.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include "engine/error.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/strings.hpp"
+
+namespace winnow {
+namespace {
+
+std::string flag_of(const std::string& name) { return name.substr(0, name.find(' ')); }
+
+}  // namespace
+
+CommandLine::CommandLine(const std::string& command, const std::string& description)
+    : app_(std::make_unique<CLI::App>(description, "winnow " + command)) {
+  app_->allow_extras();
+  app_->allow_config_extras(CLI::config_extras_mode::error);
+  app_->set_config("--config", "", "Read options from lines of name = value")->type_name("FILE");
+  app_->get_formatter()->column_width(32);
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::describe_last(CLI::Option* option, const std::string& name) {
+  last_ = option->group(section_)->type_name(std::string(trim(name.substr(flag_of(name).size()))));
+}
+
+void CommandLine::add(const std::string& name, std::string& value, const std::string& help) {
+  describe_last(app_->add_option(flag_of(name), value, help)->default_str(value), name);
+}
+
+void CommandLine::add(const std::string& name, std::vector<std::string>& list,
+                      const std::string& help) {
+  describe_last(app_->add_option(flag_of(name), list, help)->delimiter(','), name);
+}
+
+void CommandLine::add(const std::string& name, bool& flag, const std::string& help) {
+  describe_last(app_->add_flag(name, flag, help), name);
+}
+
+void CommandLine::add_choice(const std::string& name, std::string& value,
+                             std::vector<std::string> choices, const std::string& help) {
+  add(name, value, fmt::format("{}: {}", help, fmt::join(choices, ", ")));
+  last_->each([name, choices = std::move(choices)](const std::string& given) {
+    if (std::ranges::count(choices, given) > 0) return;
+    throw InputError("{} {} does not exist; the choices are {}{}", flag_of(name), in_quotes(given),
+                     fmt::join(choices, ", "), suggestion(given, choices));
+  });
+}
+
+template <class T>
+void CommandLine::add_number(const std::string& name, T& value, double least, double most,
+                             const std::string& help) {
+  constexpr bool whole = !std::is_same_v<T, double>;
+  const auto assign = [=, &value](const std::string& given) {
+    const double number = parse_number(given).value_or(NAN);
+    if (!(number >= least && number <= most) ||
+        (whole && (number != std::floor(number) || given.find(',') != std::string::npos))) {
+      throw InputError("{} needs a {}number from {} to {}, not {}", flag_of(name),
+                       whole ? "whole " : "", least, most, in_quotes(given));
+    }
+    value = static_cast<std::conditional_t<whole, Index, double>>(number);
+  };
+  describe_last(app_->add_option_function<std::string>(flag_of(name), assign, help), name);
+  if constexpr (std::is_arithmetic_v<T>) last_->default_str(fmt::format("{}", value));
+}
+
+template void CommandLine::add_number(const std::string&, Index&, double, double,
+                                      const std::string&);
+template void CommandLine::add_number(const std::string&, std::optional<Index>&, double, double,
+                                      const std::string&);
+template void CommandLine::add_number(const std::string&, double&, double, double,
+                                      const std::string&);
+
+void CommandLine::require() { last_->required(); }
+void CommandLine::needs(const std::string& other) { last_->needs(other); }
+void CommandLine::excludes(const std::string& other) { last_->excludes(other); }
+
+std::optional<std::string> CommandLine::parse(std::span<const std::string> arguments) {
+  std::string fault;
+  try {
+    app_->parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::CallForHelp&) {
+    return app_->help();
+  } catch (const CLI::ParseError& error) {
+    fault = error.what();
+  }
+  // A mistyped flag comes first: it is the likely cause of any other fault.
+  if (const auto unknown = app_->remaining(); !unknown.empty()) {
+    std::vector<std::string> flags;
+    for (const CLI::Option* option : app_->get_options()) flags.push_back(option->get_name());
+    const std::string nearest = suggestion(unknown[0].substr(0, unknown[0].find('=')), flags);
+    fault = fmt::format("unknown option {}{}", in_quotes(unknown[0]), nearest);
+  }
+  if (fault.empty()) return {};
+  throw InputError("{} (see {} --help)", fault, app_->get_name());
+}
+
+std::string shell_text(std::span<const std::string> arguments) {
+  std::string text;
+  for (const std::string& argument : arguments) {
+    const bool plain = !argument.empty() && std::ranges::all_of(argument, [](unsigned char byte) {
+      return std::isalnum(byte) != 0 ||
+             std::string_view("-_./,=:+").find(byte) != std::string::npos;
+    });
+    text += text.empty() ? "" : " ";
+    text += plain ? argument : "'" + boost::replace_all_copy(argument, "'", "'\\''") + "'";
+  }
+  return text;
+}
+
+}  // namespace winnow

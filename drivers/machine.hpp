@@ -1,0 +1,25 @@
+#pragma once
+
+#include "drivers/shared_options.hpp"
+#include "engine/parallel/teams.hpp"
+#include "io/log.hpp"
+
+namespace winnow {
+
+/// The ranks, threads and instruction set of this run. Making one activates the set.
+class Machine {
+ public:
+  /// Collective.
+  Machine(const Communicator& world, const RunOptions& options, Log& log);
+
+  Index threads() const { return resources_.threads; }
+  /// Collective.
+  Teams form_teams(const Workload& work, Log& log) const;
+
+ private:
+  const Communicator& world_;
+  std::optional<Index> shards_;
+  Resources resources_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,69 @@
+#include <algorithm>
+
+#include "drivers/commands.hpp"
+#include "engine/error.hpp"
+#include "engine/parallel/farm.hpp"
+#include "io/text/strings.hpp"
+
+namespace winnow {
+namespace {
+
+enum ExitCode { done = 0, failed = 1, bad_input = 2, stopped = 75 };
+
+struct Command {
+  std::string_view name;
+  std::string_view purpose;
+  void (*run)(const Invocation&);
+};
+
+constexpr std::array commands{
+    Command{"fit", "fit a multi-locus model, and list the QTL", run_fit},
+    Command{"simulate", "make genotypes and traits whose truth is known", run_simulate}};
+
+void print_usage(Log& log) {
+  log.line("winnow finds the genetic markers behind a trait.\n\nUsage: winnow COMMAND [OPTIONS]\n");
+  for (const Command& command : commands) log.line("  {:<10}{}", command.name, command.purpose);
+  log.line("\nwinnow COMMAND --help shows a command's options, and winnow --version the version.");
+}
+
+void dispatch(const std::vector<std::string>& arguments, const Communicator& world, Log& log) {
+  const std::string word = arguments.size() > 1 ? arguments[1] : "";
+  if (word == "--version") return log.line("winnow {}", WINNOW_VERSION);
+  if (word == "--help" || word == "-h" || word == "help") return print_usage(log);
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (command.name == word) {
+      return command.run({std::span(arguments).subspan(2), shell_text(arguments), world, log});
+    }
+    names.emplace_back(command.name);
+  }
+  print_usage(log);
+  throw AgreedError(word.empty() ? "no command was given"
+                                 : "unknown command " + in_quotes(word) + suggestion(word, names),
+                    true);
+}
+
+/// The one place where errors become messages and exit codes.
+int run(const std::vector<std::string>& arguments) {
+  const MpiSession mpi;
+  Log log(mpi.world().is_root());
+  try {
+    dispatch(arguments, mpi.world(), log);
+    return done;
+  } catch (const Stopped&) {
+    log.line("Stopped with a checkpoint. Run the same command to resume.");
+    return stopped;
+  } catch (const AgreedError& error) {
+    log.error(error.what());
+    return error.is_bad_input() ? bad_input : failed;
+  } catch (const std::exception& error) {
+    Log(true).error(failure_message(error));
+    mpi.abort_others(failed);
+    return failed;
+  }
+}
+
+}  // namespace
+}  // namespace winnow
+
+int main(int count, char** arguments) { return winnow::run({arguments, arguments + count}); }

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/parallel/farm.hpp"
+#include "io/output/checkpoints.hpp"
+#include "io/output/progress.hpp"
+
+namespace winnow {
+
+/// From now on SIGUSR1 and SIGTERM ask the farm to store its jobs and stop.
+void catch_stop_signals();
+
+/// Ties the farm to signals, the checkpoint timer and the progress display.
+class RunSupervisor final : public Supervisor {
+ public:
+  /// `checkpoints` is null except on the world's root.
+  RunSupervisor(const Checkpoints* checkpoints, double interval_seconds, Progress& progress)
+      : checkpoints_(checkpoints), interval_seconds_(interval_seconds), progress_(progress) {}
+
+  Request poll() override;
+  void show_progress(Index done, Index wanted) override { progress_.show(done, wanted); }
+  void store(const std::string& job, const Snapshot& state) override {
+    checkpoints_->store(job, state);
+  }
+  Snapshot restore(const std::string& job) override { return checkpoints_->restore(job); }
+
+ private:
+  const Checkpoints* checkpoints_;
+  double interval_seconds_;
+  Progress& progress_;
+  Stopwatch since_checkpoint_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "io/input/genotype_file.hpp"
+#include "io/input/records.hpp"
+
+namespace winnow {
+
+/// Everything that a command's input options name, checked and joined.
+class Dataset {
+ public:
+  /// Reads all but the genotypes themselves. Makes no collective call.
+  Dataset(const InputOptions& options, Log& log);
+
+  const MarkerTable& markers() const { return genotypes_->markers(); }
+  const MapOrder& map_order() const { return map_order_; }
+  const Records& records() const { return records_; }
+  /// The genotypes' checksum is complete only after load_genotypes().
+  const std::vector<InputFile>& files() const { return files_; }
+
+  /// What one copy of the genotypes takes in memory.
+  Index genotype_bytes() const;
+  /// Each rank reads its own blocks. Collective over the world.
+  Genotypes load_genotypes(const Teams& teams, Index threads);
+
+ private:
+  std::unique_ptr<GenotypeFile> genotypes_;
+  std::vector<InputFile> files_;
+  MapOrder map_order_;
+  Records records_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <limits>
+#include <unordered_set>
+
+#include "io/text/table_reader.hpp"
+
+namespace winnow {
+
+struct Individual {
+  std::string family;
+  std::string id;
+  Index line = 0;
+};
+
+/// The individuals of one file, in its order. Ids are text: 007 is not 7.
+struct Roster {
+  std::string path;
+  bool has_families = false;
+  std::vector<Individual> individuals;
+
+  Index size() const { return individuals.size(); }
+  /// Throws an InputError that names both lines.
+  void refuse_duplicates() const;
+};
+
+/// Which columns of a table identify its rows: IID and FID, a column with a name such as "id",
+/// or else the first.
+class IdColumns {
+ public:
+  explicit IdColumns(const TableReader& table);
+
+  Roster empty_roster(const TableReader& table) const;
+  Individual read(const TableReader& table) const;
+  /// The other columns that have a name.
+  const std::vector<Index>& others() const { return others_; }
+
+ private:
+  std::optional<Index> family_;
+  Index id_;
+  std::vector<Index> others_;
+};
+
+inline constexpr Index unmatched = std::numeric_limits<Index>::max();
+
+/// For each genotyped individual, its row in `other`. Joins on the id where that is unique, else
+/// on family and id; letter case counts only where it tells two apart.
+/// Throws an InputError if nobody matches.
+std::vector<Index> join(const Roster& genotyped, const Roster& other);
+
+/// Reads a list with an id, or a family and an id, on each line.
+Roster read_id_list(LineReader& lines);
+
+}  // namespace winnow

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace winnow {
+
+/// The command-line options of the same names. An empty one was not given.
+struct InputOptions {
+  std::string bfile;
+  std::string geno;
+  std::string map;
+  std::string keep;
+  std::string remove;
+  std::string extract;
+  std::string exclude;
+  std::vector<std::string> chromosomes;
+
+  std::string pheno;
+  std::vector<std::string> traits;
+  std::string family;
+  std::string covar;
+  std::vector<std::string> covariates;
+  std::vector<std::string> factors;
+  std::vector<std::string> missing;
+};
+
+}  // namespace winnow

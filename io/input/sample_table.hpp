@@ -1,0 +1,50 @@
+#pragma once
+
+#include "io/input/individuals.hpp"
+#include "io/log.hpp"
+#include "io/text/numbers.hpp"
+
+namespace winnow {
+
+/// A trait or covariate, with one value for each genotyped individual; NaN is missing.
+struct Variable {
+  std::string name;
+  std::vector<double> values;
+  std::vector<std::string> levels;  ///< of a factor, sorted; `values` then index them
+};
+
+/// A table of traits or covariates, joined to the genotyped individuals.
+class SampleTable {
+ public:
+  SampleTable(const std::string& path, const Roster& genotyped, MissingCodes missing, Log& log);
+
+  const std::string& path() const { return roster_.path; }
+  std::uint64_t checksum() const { return checksum_; }
+  const std::vector<std::string>& names() const { return names_; }
+  bool has_row_for(Index genotyped) const { return rows_[genotyped] != unmatched; }
+
+  /// By its name, or else by its name in any letter case. `option` is where the user gave it.
+  Index find(const std::string& name, std::string_view option) const;
+  /// Whether most of its values are not numbers.
+  bool is_text(Index column) const;
+
+  /// `remedy` ends the message about a value that is no number.
+  Variable numbers(Index column, std::string_view remedy) const;
+  Variable factor(Index column) const;
+
+ private:
+  std::string place(Index row, Index column) const;
+  void resolve_sentinels(Index column, std::vector<double>& values) const;
+  Variable for_genotyped(Index column, const std::vector<double>& by_row) const;
+
+  MissingCodes missing_;
+  Log& log_;
+  Roster roster_;
+  char separator_;
+  std::uint64_t checksum_;
+  std::vector<std::string> names_;
+  std::vector<std::vector<std::string>> cells_;  ///< by column, then row
+  std::vector<Index> rows_;                      ///< of each genotyped individual
+};
+
+}  // namespace winnow

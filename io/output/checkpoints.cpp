@@ -1,0 +1,93 @@
+#include "io/output/checkpoints.hpp"
+
+#include "engine/error.hpp"
+
+namespace winnow {
+namespace {
+
+constexpr std::int64_t format_version = 1;
+constexpr std::string_view remedy = "add --restart to discard it, or choose another --out";
+
+}  // namespace
+
+Checkpoints::Checkpoints(const std::string& prefix, const Provenance& provenance,
+                         bool discard_earlier)
+    : folder_(prefix + ".checkpoint"), identity_(provenance.settings) {
+  identity_["seed"] = std::to_string(provenance.seed);
+  for (const InputFile& file : provenance.files) {
+    identity_["inputs"] += file.role + ' ';
+    identity_[file.role + " file"] = fmt::format("checksum {:016x}", file.checksum);
+  }
+  if (std::filesystem::exists(folder_) && !std::filesystem::is_directory(folder_)) {
+    throw InputError("cannot keep checkpoints in {}: it is a file; choose another --out", folder());
+  }
+  if (discard_earlier) discard();
+  for (const auto& path : files(".h5")) resuming_ = !read(path).empty();
+}
+
+std::vector<std::filesystem::path> Checkpoints::files(std::string_view ending) const {
+  std::vector<std::filesystem::path> paths;
+  if (!std::filesystem::exists(folder_)) return paths;
+  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
+    if (entry.path().string().ends_with(ending)) paths.push_back(entry.path());
+  }
+  return paths;
+}
+
+void Checkpoints::store(const std::string& job, const Snapshot& state) const {
+  std::filesystem::create_directory(folder_);
+  PendingFile pending((folder_ / (job + ".h5")).string());
+  const Hdf5 file = Hdf5::create(pending.temporary_path());
+  file.set("format", "winnow-checkpoint");
+  file.set("format_version", format_version);
+  const Hdf5 identity = file.add_group("identity");
+  for (const auto& [name, value] : identity_) identity.set(name, value);
+  const Hdf5 arrays = file.add_group("state");
+  for (const auto& [name, values] : state) arrays.add_array(name, values);
+  file.flush();
+  pending.commit();
+}
+
+Snapshot Checkpoints::restore(const std::string& job) const {
+  const auto path = folder_ / (job + ".h5");
+  return std::filesystem::exists(path) ? read(path) : Snapshot{};
+}
+
+Snapshot Checkpoints::read(const std::filesystem::path& path) const try {
+  const Hdf5 file = Hdf5::open(path.string());
+  if (file.text("format") != "winnow-checkpoint" ||
+      file.number("format_version") > format_version) {
+    throw InputError("{} is not a checkpoint that this version can read; use a newer winnow, or {}",
+                     path.string(), remedy);
+  }
+  const Hdf5 identity = file.child("identity");
+  const auto require_same = [&](const std::string& name) {
+    if (identity.text(name) == identity_.at(name)) return;
+    throw InputError(
+        "{} holds a checkpoint of another run: its {} was '{}', and is now '{}'; repeat that "
+        "command to resume it, {}",
+        folder(), name, identity.text(name), identity_.at(name), remedy);
+  };
+  require_same("inputs");  // first, so that every other name is in both
+  for (const auto& entry : identity_) require_same(entry.first);
+
+  Snapshot state;
+  const Hdf5 arrays = file.child("state");
+  for (const std::string& name : arrays.children()) state[name] = arrays.child(name).read_reals();
+  return state;
+} catch (const InputError&) {
+  throw;
+} catch (const std::runtime_error& error) {
+  throw InputError("damaged checkpoint {}; delete that file to repeat only its chain, or {}",
+                   error.what(), remedy);
+}
+
+void Checkpoints::discard() const {
+  for (const std::string_view ending : {".h5", ".h5.partial"}) {
+    for (const auto& path : files(ending)) std::filesystem::remove(path);
+  }
+  std::error_code holds_other_files;
+  std::filesystem::remove(folder_, holds_other_files);
+}
+
+}  // namespace winnow

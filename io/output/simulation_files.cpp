@@ -1,0 +1,81 @@
+#include "io/output/simulation_files.hpp"
+
+#include <fmt/core.h>
+
+#include "io/bed_format.hpp"
+#include "io/output/text_table.hpp"
+#include "kernels/bed_repacker.hpp"
+
+namespace winnow {
+namespace {
+
+std::string numbered(std::string_view stem, Index index) {
+  return fmt::format("{}{}", stem, index + 1);
+}
+
+/// A column of names such as ind1, ind2, ...
+template <class IndexOfRow>
+Table::Text numbered_cells(std::string_view stem, IndexOfRow index_of_row) {
+  return [=, name = std::string()](Index row) mutable -> std::string_view {
+    return name = numbered(stem, index_of_row(row));
+  };
+}
+
+Table by_individual(std::string_view stem, const std::vector<std::span<const double>>& columns) {
+  Table table{columns[0].size(), {{"id", numbered_cells("ind", std::identity{})}}};
+  for (const std::span values : columns) {
+    table.columns.push_back({numbered(stem, table.columns.size() - 1),
+                             Table::Real([values](Index row) { return values[row]; })});
+  }
+  return table;
+}
+
+Table truth_of(Index trait, std::span<const SimulatedQtl> qtl) {
+  return {qtl.size(),
+          {{"trait", numbered_cells("trait", [=](Index /*row*/) { return trait; })},
+           {"marker", numbered_cells("snp", [=](Index row) { return qtl[row].marker.index; })},
+           {"chr", Table::Count([=](Index row) { return qtl[row].marker.chromosome; })},
+           {"pos", Table::Count([=](Index row) { return qtl[row].marker.position; })},
+           {"effect", Table::Real([=](Index row) { return qtl[row].effect; })},
+           {"variance", Table::Real([=](Index row) { return qtl[row].variance; })}}};
+}
+
+}  // namespace
+
+void write_simulation(const SimulationOptions& options, const std::string& prefix) {
+  PendingFile bed(prefix + ".bed");
+  PendingFile bim(prefix + ".bim");
+  PendingFile fam(prefix + ".fam");
+  TextTable pheno(prefix + ".pheno.csv", ',');
+  TextTable covar(prefix + ".covar.csv", ',');
+  TextTable truth(prefix + ".truth.tsv");
+
+  for (Index individual = 0; individual < options.individuals; ++individual) {
+    fam.write(fmt::format("{0} {0} 0 0 0 -9\n", numbered("ind", individual)));
+  }
+  bed.write(bed_magic);
+  std::string column(bed_column_bytes(options.individuals), '\0');
+  const Simulation simulation =
+      simulate(options, [&](const SimulatedMarker& marker, std::span<const std::uint8_t> codes) {
+        kernels::pack_bed_column(codes, reinterpret_cast<std::uint8_t*>(column.data()));
+        bed.write(column);
+        bim.write(fmt::format("{}\t{}\t0\t{}\tA\tG\n", marker.chromosome,
+                              numbered("snp", marker.index), marker.position));
+      });
+
+  std::vector<std::span<const double>> traits;
+  for (const SimulatedTrait& trait : simulation.traits) {
+    truth.append(truth_of(traits.size(), trait.qtl));
+    traits.emplace_back(trait.values);
+  }
+  pheno.append(by_individual("trait", traits));
+  if (options.covariates > 0) {
+    covar.append(
+        by_individual("covariate", {simulation.covariates.begin(), simulation.covariates.end()}));
+    covar.commit();
+  }
+  for (PendingFile* file : {&bed, &bim, &fam}) file->commit();
+  for (TextTable* table : {&pheno, &truth}) table->commit();
+}
+
+}  // namespace winnow

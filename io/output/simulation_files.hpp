@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "engine/simulation/simulate.hpp"
+
+namespace winnow {
+
+/// Simulates into PREFIX.bed, .bim, .fam, .pheno.csv, .truth.tsv and, with covariates, .covar.csv.
+void write_simulation(const SimulationOptions& options, const std::string& prefix);
+
+}  // namespace winnow

@@ -1,0 +1,60 @@
+#include "io/text/numbers.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "engine/error.hpp"
+#include "io/text/strings.hpp"
+
+namespace winnow {
+
+std::optional<double> parse_number(std::string_view text) {
+  if (text.size() == 1 && text[0] >= '0' && text[0] <= '9') return text[0] - '0';
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  std::string with_point;
+  if (const Index comma = text.find(','); comma != std::string_view::npos) {
+    with_point = text;
+    with_point[comma] = '.';
+    text = with_point;
+  }
+  double value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || !std::isfinite(value)) return {};
+  return value;
+}
+
+bool is_missing(std::string_view text) {
+  if (text.size() <= 1) return text.empty() || text == "." || text == "-";
+  if (text.size() > 4) return false;
+  const std::string lower = lower_case(text);
+  return lower == "na" || lower == "nan" || lower == "n/a" || lower == "#n/a";
+}
+
+MissingCodes::MissingCodes(std::vector<std::string> codes) : codes_(std::move(codes)) {
+  for (const std::string& code : codes_) {
+    if (const auto number = parse_number(code)) numbers_.push_back(*number);
+  }
+}
+
+bool MissingCodes::match(std::string_view text) const {
+  if (is_missing(text)) return true;
+  if (text != "none" && std::ranges::count(codes_, text) > 0) return true;
+  return !numbers_.empty() && std::ranges::count(numbers_, parse_number(text).value_or(NAN)) > 0;
+}
+
+void CommaWatch::check() const {
+  if (example_.empty() || (surely_decimal_ && !has_point_)) return;
+  throw InputError(
+      "{} is ambiguous: its comma could mark decimals or thousands; save the numbers with "
+      "decimal points and no thousands separator",
+      example_);
+}
+
+bool CommaWatch::could_be_thousands(std::string_view number) {
+  if (number.starts_with('-') || number.starts_with('+')) number.remove_prefix(1);
+  const Index comma = number.find(',');
+  return comma >= 1 && comma <= 3 && number.size() == comma + 4 && number[0] != '0';
+}
+
+}  // namespace winnow

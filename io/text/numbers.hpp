@@ -1,0 +1,58 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace winnow {
+
+/// A finite number, written with a decimal point or comma.
+std::optional<double> parse_number(std::string_view text);
+
+/// Empty, NA, N/A, #N/A, NaN, "." or "-", in any letter case.
+bool is_missing(std::string_view text);
+
+/// What `--missing` says: further codes for a missing value, or "none".
+class MissingCodes {
+ public:
+  MissingCodes() = default;
+  explicit MissingCodes(std::vector<std::string> codes);
+
+  /// Once the user has spoken, -9 and -999 are values unless named.
+  bool were_given() const { return !codes_.empty(); }
+  bool match(std::string_view text) const;
+
+  static bool is_usual_sentinel(double value) { return value == -9 || value == -999; }
+
+ private:
+  std::vector<std::string> codes_;
+  std::vector<double> numbers_;
+};
+
+/// Watches a column for commas that could as well separate thousands as decimals.
+class CommaWatch {
+ public:
+  /// A semicolon between fields is itself a sign of decimal commas.
+  explicit CommaWatch(char separator) : surely_decimal_(separator == ';') {}
+
+  /// `place` is called only to note a doubtful number.
+  template <class Place>
+  void observe(std::string_view number, const Place& place) {
+    has_point_ = has_point_ || number.find('.') != std::string_view::npos;
+    if (number.find(',') == std::string_view::npos) return;
+    if (example_.empty()) example_ = place() + ": '" + std::string(number) + "'";
+    surely_decimal_ = surely_decimal_ || !could_be_thousands(number);
+  }
+  /// Throws an InputError if the commas seen were ambiguous.
+  void check() const;
+
+ private:
+  static bool could_be_thousands(std::string_view number);
+
+  bool surely_decimal_;
+  bool has_point_ = false;
+  std::string example_;
+};
+
+}  // namespace winnow
