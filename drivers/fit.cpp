@@ -121,7 +121,9 @@ void run_fit(const Invocation& invocation) {
   const TraitSource traits{records.trait_names().size(),
                            [&](Index index) { return records.trait(index); }};
   const Teams teams = machine.form_teams(
-      {traits.count * options.chains, records.individuals().size(), data->genotype_bytes()}, log);
+      {traits.count * options.chains, useful_parts(options.sampler, records.individuals().size()),
+       data->genotype_bytes()},
+      log);
   const Genotypes genotypes = data->load_genotypes(teams, machine.threads());
 
   const Provenance provenance = provenance_of(invocation.text, arguments, options, *data);

@@ -15,22 +15,49 @@ inline constexpr Index max_rows = 5'000'000;
 /// The largest magnitude that three signed bytes hold.
 inline constexpr double fixed_point_limit = 0x7F7F7F;
 
-/// `dot` takes columns in groups, and fetches one group ahead: the list must be followed by this
-/// many valid pointers, and the output must have room for as many more sums.
-inline constexpr Index dot_overrun = 8;
+/// What `unpack` stores in `whole` for a missing call: more than any sum of calls.
+inline constexpr int missing_shift = 24;
+
+/// Products go a panel of at most this many tiles at a time, so that the other operand stays in
+/// the first-level cache.
+inline constexpr Index panel_tiles = 20;
+
+/// `dot` takes columns in groups, so its outputs need room for this many more.
+inline constexpr Index dot_overrun = 3;
+
+/// How many entries per tile a list of rows may have.
+inline constexpr std::array<Index, 5> list_widths{0, 1, 2, 4, 6};
 
 /// What a column contributes to a product: its codes, or 1 for each missing call.
 enum class Part { codes, missing };
 
 using PlaneSums = std::array<std::int32_t, 4>;
 
+struct DotTask {
+  const Tile* columns = nullptr;  ///< one after another, of `tiles` each
+  Index tiles = 0;
+  const Index* slots = nullptr;  ///< which of them to take
+  Index count = 0;
+  Part part = Part::codes;
+  const Tile* planes = nullptr;
+  Index plane_count = 0;
+  PlaneSums* sums = nullptr;  ///< each column's inner product with each plane is added here
+
+  /// With Part::codes, each column may bring `tiles * list_width` indices into `whole`, whose
+  /// entries are added to `listed_sums`. That runs on scalar units which would otherwise idle.
+  const std::uint16_t* lists = nullptr;
+  Index list_width = 0;
+  const std::int32_t* whole = nullptr;
+  std::int64_t* listed_sums = nullptr;
+};
+
 struct ColumnUpdate {
   const Tile* column;
   std::array<double, 4> value_of_code;
 };
 
-/// Vectors have `tiles * tile_rows` entries and 64-byte alignment. A mask holds code 3 in the rows
-/// that count and 0 elsewhere. Every instruction set gives the same bits.
+/// Vectors have `tiles * tile_rows` entries. A mask holds code 3 in the rows that count and 0
+/// elsewhere. Every instruction set gives the same bits.
 struct PackedKernels {
   /// Rounds `values * scale` to integers, and splits them into three planes, lowest byte first.
   /// Returns the integers' sum, and stores them in `whole` unless that is null.
@@ -38,13 +65,11 @@ struct PackedKernels {
                            std::int32_t* whole);
 
   /// Spreads a masked column into a plane of calls (0 where missing) and, if `plane_count` is 2,
-  /// a plane that marks the missing ones.
-  void (*unpack)(const Tile* column, const Tile* mask, Index tiles, Index plane_count,
-                 Tile* planes);
+  /// a plane that marks the missing ones. Stores the calls in `whole` unless that is null.
+  void (*unpack)(const Tile* column, const Tile* mask, Index tiles, Index plane_count, Tile* planes,
+                 std::int32_t* whole);
 
-  /// Each column's inner product with each plane.
-  void (*dot)(const Tile* const* columns, Index count, Part part, const Tile* planes,
-              Index plane_count, Index tiles, PlaneSums* sums);
+  void (*dot)(const DotTask& task);
 
   /// Subtracts each update from `values`, zeroes the masked rows, and returns the largest
   /// magnitude left.

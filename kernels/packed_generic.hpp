@@ -34,6 +34,9 @@ class GenericKernels {
   static void store(void* to, Vector vector) {
     std::memcpy(to, &vector, sizeof vector);
   }
+  static void store_narrowed(std::int32_t* to, Words words) {
+    store(to, __builtin_convertvector(words, typename Isa::HalfSums));
+  }
   static Words load_words(const Tile& tile, Index lane) { return load<Words>(&tile.words[lane]); }
   static Words missing_bits(Words codes) { return codes & (codes >> 1) & low_bits; }
   static Words byte_field(Words codes, Index field) {
@@ -70,9 +73,7 @@ class GenericKernels {
             rounded[byte] = reinterpret_cast<Words>(load<Reals>(values + row) * scale + shifter);
             const Words integers = rounded[byte] - shifter_bits;
             total += integers;
-            if (whole != nullptr) {
-              store(whole + row, __builtin_convertvector(integers, typename Isa::HalfSums));
-            }
+            if (whole != nullptr) store_narrowed(whole + row, integers);
           }
           const auto pair = [&](Index at) { return zip<32, false>(rounded[at], rounded[at + 4]); };
           const Words low_even = zip<16, false>(pair(0), pair(2));
@@ -92,7 +93,9 @@ class GenericKernels {
   }
 
   static void unpack(const Tile* column, const Tile* mask, Index tiles, Index plane_count,
-                     Tile* planes) {
+                     Tile* planes, std::int32_t* whole) {
+    constexpr auto bits = [](std::uint64_t value) { return __builtin_bit_cast(double, value); };
+    constexpr std::array whole_of_code{bits(0), bits(1), bits(2), bits(1 << missing_shift)};
     for (Index tile = 0; tile < tiles; ++tile) {
       for (Index lane = 0; lane < tile_words; lane += lanes) {
         const Words codes = load_words(column[tile], lane) & load_words(mask[tile], lane);
@@ -102,6 +105,12 @@ class GenericKernels {
           Tile* out = planes + (tile * byte_fields + field) * plane_count;
           store(&out[0].words[lane], byte_field(calls, field));
           if (plane_count == 2) store(&out[1].words[lane], byte_field(missing, field));
+        }
+        if (whole == nullptr) continue;
+#pragma GCC unroll 32
+        for (Index field = 0; field < word_fields; ++field) {
+          const Reals values = Isa::look_up(Isa::table(whole_of_code), codes >> (2 * field));
+          store_narrowed(whole + first_row(tile, field, lane), reinterpret_cast<Words>(values));
         }
       }
     }
@@ -126,46 +135,90 @@ class GenericKernels {
   }
 
   template <Part part, Index plane_count>
-  static void dot_with(const Tile* const* columns, Index count, const Tile* planes, Index tiles,
-                       PlaneSums* out) {
-    constexpr Index group = Isa::columns_at_once;
-    for (Index first = 0; first < count; first += group) {
-      std::array<Sums, 4 * group> sums{};
-      for (Index tile = 0; tile < tiles; ++tile) {
-        const Tile* tile_planes = planes + tile * byte_fields * plane_count;
+  static void add_tile(const std::uint64_t* column, const Tile* planes, Sums* sums) {
 #pragma GCC unroll 4
-        for (Index column = 0; column < group; ++column) {
-          __builtin_prefetch(columns[first + group + column] + tile);
-#pragma GCC unroll 4
-          for (Index lane = 0; lane < tile_words; lane += lanes) {
-            Words codes = load_words(columns[first + column][tile], lane);
-            if constexpr (part == Part::missing) codes = missing_bits(codes);
-            const std::array fields{byte_field(codes, 0), byte_field(codes, 1),
-                                    byte_field(codes, 2), byte_field(codes, 3)};
+    for (Index lane = 0; lane < tile_words; lane += lanes) {
+      Words codes = load<Words>(column + lane);
+      if constexpr (part == Part::missing) codes = missing_bits(codes);
+      const std::array fields{byte_field(codes, 0), byte_field(codes, 1), byte_field(codes, 2),
+                              byte_field(codes, 3)};
 #pragma GCC unroll 3
-            for (Index plane = 0; plane < plane_count; ++plane) {
-              const auto bytes = [&](Index field) {
-                return load_words(tile_planes[field * plane_count + plane], lane);
-              };
-              Sums& sum = sums[4 * column + plane];
-              sum = Isa::accumulate(sum, fields, {bytes(0), bytes(1), bytes(2), bytes(3)});
-            }
-          }
-        }
+      for (Index plane = 0; plane < plane_count; ++plane) {
+        const auto bytes = [&](Index field) {
+          return load_words(planes[field * plane_count + plane], lane);
+        };
+        sums[plane] =
+            Isa::accumulate(sums[plane], fields, {bytes(0), bytes(1), bytes(2), bytes(3)});
       }
-      static_assert(4 * group == 2 * lanes, "a group's totals fill one vector");
-      store(out + first, totals<4 * group>(sums.data()));
     }
   }
 
-  static void dot(const Tile* const* columns, Index count, Part part, const Tile* planes,
-                  Index plane_count, Index tiles, PlaneSums* sums) {
-    constexpr std::array of_codes{dot_with<Part::codes, 1>, dot_with<Part::codes, 2>,
-                                  dot_with<Part::codes, 3>};
-    constexpr std::array of_missing{dot_with<Part::missing, 1>, dot_with<Part::missing, 2>,
-                                    dot_with<Part::missing, 3>};
-    (part == Part::codes ? of_codes : of_missing)[plane_count - 1](columns, count, planes, tiles,
-                                                                   sums);
+  template <Part part, Index plane_count, Index list_width>
+  [[gnu::flatten]] static void dot_with(const DotTask& task) {
+    constexpr Index group = Isa::columns_at_once;
+    constexpr Index ahead = 8;  // columns, enough to cover the latency of memory
+    static_assert(4 * group == 2 * lanes, "a group's totals fill one vector");
+    const Index tiles = task.tiles;
+    const std::int32_t* whole = task.whole;
+    // Offsets are in words, so that one register addresses both a column and its list.
+    const auto offset = [&](Index at) {
+      return task.slots[at < task.count ? at : task.count - 1] * tiles * tile_words;
+    };
+    const auto list_at = [](const std::uint16_t* lists, Index words) {
+      return reinterpret_cast<const std::uint16_t*>(reinterpret_cast<const char*>(lists) +
+                                                    words * list_width / 4);
+    };
+    for (Index first = 0; first < task.count; first += group) {
+      std::array<Index, group> now;
+      std::array<Index, group> later;
+      for (Index column = 0; column < group; ++column) {
+        now[column] = offset(first + column);
+        later[column] = offset(first + column + ahead);
+        for (Index entry = 0; list_width > 0 && entry < tiles * list_width + 16; entry += 32) {
+          __builtin_prefetch(list_at(task.lists, later[column]) + entry);
+        }
+      }
+      std::array<Sums, 4 * group> sums{};
+      std::array<std::int32_t, group> listed{};  // a panel's list is too short to overflow
+      const auto* words = reinterpret_cast<const std::uint64_t*>(task.columns);
+      const std::uint16_t* lists = task.lists;
+      const Tile* end = task.planes + tiles * byte_fields * plane_count;
+      for (const Tile* planes = task.planes; planes < end; planes += byte_fields * plane_count) {
+#pragma GCC unroll 4
+        for (Index column = 0; column < group; ++column) {
+          __builtin_prefetch(words + later[column]);
+          add_tile<part, plane_count>(words + now[column], planes, &sums[4 * column]);
+#pragma GCC unroll 8
+          for (Index entry = 0; entry != list_width; ++entry) {
+            listed[column] += whole[list_at(lists, now[column])[entry]];
+            asm("" : "+r"(listed[column]));  // stays scalar: the vector units are busy
+          }
+        }
+        words += tile_words;
+        lists += list_width;
+        asm("" : "+r"(words), "+r"(lists));  // or the compiler would keep a pointer for each column
+      }
+      store(task.sums + first, load<Sums>(task.sums + first) + totals<4 * group>(sums.data()));
+      for (Index column = 0; list_width > 0 && column < group; ++column) {
+        task.listed_sums[first + column] += listed[column];
+      }
+    }
+  }
+
+  template <Index plane_count, Index... index>
+  static void dot_on_planes(const DotTask& task, std::index_sequence<index...> /*widths*/) {
+    if (task.part == Part::missing) return dot_with<Part::missing, plane_count, 0>(task);
+    ((task.list_width == list_widths[index]
+          ? dot_with<Part::codes, plane_count, list_widths[index]>(task)
+          : void()),
+     ...);
+  }
+
+  static void dot(const DotTask& task) {
+    constexpr std::make_index_sequence<list_widths.size()> widths;
+    if (task.plane_count == 1) dot_on_planes<1>(task, widths);
+    if (task.plane_count == 2) dot_on_planes<2>(task, widths);
+    if (task.plane_count == 3) dot_on_planes<3>(task, widths);
   }
 
   static double subtract(const ColumnUpdate* updates, Index count, const Tile* mask, Index tiles,

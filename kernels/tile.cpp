@@ -7,13 +7,13 @@
 
 namespace winnow::kernels {
 
-std::array<Index, 4> count_codes(const Tile* column, std::span<const Tile> mask) {
+std::array<Index, 4> count_codes(std::span<const Tile> column, const Tile* mask) {
   Index rows = 0;
   Index low = 0;
   Index any = 0;
   Index both = 0;
   vectorised([&] {
-    for (Index tile = 0; tile < mask.size(); ++tile) {
+    for (Index tile = 0; tile < column.size(); ++tile) {
       // Each field needs one bit, so two words share a population count.
       for (Index lane = 0; lane < tile_words; lane += 2) {
         const auto interleave = [](std::uint64_t even, std::uint64_t odd) {

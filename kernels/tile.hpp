@@ -56,7 +56,7 @@ inline void set_code(Tile* column, Index row, unsigned code) {
 }
 
 /// How many rows hold each code, among those where `mask` holds code 3.
-std::array<Index, 4> count_codes(const Tile* column, std::span<const Tile> mask);
+std::array<Index, 4> count_codes(std::span<const Tile> column, const Tile* mask);
 
 bool has_missing(std::span<const Tile> column);
 

@@ -13,7 +13,7 @@ struct ColumnMoments {
   double squared_deviations = 0;
 };
 
-/// A stored column, which may be a copy from another rank, and its mean.
+/// A copy of a stored column, perhaps from another rank, on a 64-byte boundary; and its mean.
 struct CentredColumn {
   const std::byte* bytes = nullptr;
   double mean = 0;
@@ -29,17 +29,15 @@ enum class Precision { sampling, full };
 
 /// Arithmetic on columns that are centred over a RowSet, with missing calls at the mean.
 /// Holds scratch memory, so each job's thread needs its own. A product depends on its two
-/// operands alone, never on the other slots in the list.
+/// operands alone, never on the other slots in the list or on the threads.
 class ColumnAlgebra {
  public:
   virtual ~ColumnAlgebra() = default;
 
-  /// Sets the other operand of `products`, which must stay unchanged until they are taken.
-  virtual void aim_at(const RowVector& vector, Precision precision) = 0;
-  virtual void aim_at(CentredColumn column) = 0;
-  /// Safe to call from several threads at once.
-  virtual void products(std::span<const Index> slots, double* out) const = 0;
-
+  /// `slots` ascend.
+  virtual void score(const RowVector& vector, Precision precision, std::span<const Index> slots,
+                     double* out) = 0;
+  virtual void gram(CentredColumn column, std::span<const Index> slots, double* out) = 0;
   virtual void subtract(std::span<const ColumnStep> steps, RowVector& vector) = 0;
 };
 
@@ -49,14 +47,14 @@ class Columns {
   virtual ~Columns() = default;
 
   virtual Index rows() const = 0;
-  /// A multiple of 64, as is each column's address.
+  /// A multiple of 64.
   virtual Index column_bytes() const = 0;
-  virtual const std::byte* column(Index slot) const = 0;
+  virtual void copy_column(Index slot, std::byte* out) const = 0;
 
   virtual ColumnMoments moments(Index slot, const RowSet& rows) const = 0;
-  /// Keeps references to both arguments.
-  virtual std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows,
-                                                 std::span<const double> means) const = 0;
+  /// Keeps references to `rows` and `means`.
+  virtual std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows, std::span<const double> means,
+                                                 Index threads) const = 0;
 };
 
 }  // namespace winnow

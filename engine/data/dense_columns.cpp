@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <cstring>
 
+#include "engine/parallel/threads.hpp"
 #include "kernels/dense.hpp"
 #include "kernels/instruction_set.hpp"
 
@@ -11,30 +12,22 @@ namespace winnow {
 
 class DenseColumns::Algebra final : public ColumnAlgebra {
  public:
-  Algebra(const DenseColumns& columns, const RowSet& rows, std::span<const double> means)
+  Algebra(const DenseColumns& columns, const RowSet& rows, std::span<const double> means,
+          Index threads)
       : columns_(columns),
         means_(means),
+        threads_(threads),
         mask_(rows.spread(std::vector<double>(rows.size(), 1)).values),
         scratch_(mask_.size()) {}
 
-  void aim_at(const RowVector& vector, Precision /*precision*/) override { aim(vector.values); }
-
-  void aim_at(CentredColumn column) override {
-    centre(column, scratch_);
-    aim(scratch_);
+  void score(const RowVector& vector, Precision /*precision*/, std::span<const Index> slots,
+             double* out) override {
+    multiply(vector.values.data(), slots, out);
   }
 
-  void products(std::span<const Index> slots, double* out) const override {
-    kernels::AlignedVector<double> imputed;
-    for (const Index slot : slots) {
-      if (columns_.complete_[slot]) {
-        *out++ = kernels::dot(operand_, columns_.values(slot)) - means_[slot] * operand_total_;
-      } else {
-        imputed.resize(mask_.size());
-        centre({columns_.column(slot), means_[slot]}, imputed);
-        *out++ = kernels::dot(operand_, imputed.data());
-      }
-    }
+  void gram(CentredColumn column, std::span<const Index> slots, double* out) override {
+    centre(column, scratch_);
+    multiply(scratch_.data(), slots, out);
   }
 
   void subtract(std::span<const ColumnStep> steps, RowVector& vector) override {
@@ -47,9 +40,24 @@ class DenseColumns::Algebra final : public ColumnAlgebra {
   }
 
  private:
-  void aim(std::span<const double> values) {
-    operand_ = values.first(columns_.rows_);
-    operand_total_ = kernels::dot(operand_, mask_.data());
+  void multiply(const double* values, std::span<const Index> slots, double* out) const {
+    const std::span operand(values, columns_.rows_);
+    const double total = kernels::dot(operand, mask_.data());
+    const Index threads = threads_worth(slots.size() * columns_.column_bytes(), threads_);
+    split_over_threads(slots.size(), threads, [&](Index first, Index last) {
+      kernels::AlignedVector<double> imputed;
+      for (Index at = first; at < last; ++at) {
+        const Index slot = slots[at];
+        if (columns_.complete_[slot]) {
+          out[at] = kernels::dot(operand, columns_.values(slot)) - means_[slot] * total;
+        } else {
+          imputed.resize(mask_.size());
+          centre({reinterpret_cast<const std::byte*>(columns_.values(slot)), means_[slot]},
+                 imputed);
+          out[at] = kernels::dot(operand, imputed.data());
+        }
+      }
+    });
   }
 
   void centre(CentredColumn column, std::span<double> out) const {
@@ -64,10 +72,9 @@ class DenseColumns::Algebra final : public ColumnAlgebra {
 
   const DenseColumns& columns_;
   std::span<const double> means_;
+  Index threads_;
   kernels::AlignedVector<double> mask_;
   kernels::AlignedVector<double> scratch_;
-  std::span<const double> operand_;
-  double operand_total_ = 0;
 };
 
 DenseColumns::DenseColumns(Index rows, kernels::AlignedVector<double> values)
@@ -76,6 +83,10 @@ DenseColumns::DenseColumns(Index rows, kernels::AlignedVector<double> values)
     complete_[slot] = std::ranges::none_of(std::span(this->values(slot), rows_),
                                            [](double value) { return std::isnan(value); });
   }
+}
+
+void DenseColumns::copy_column(Index slot, std::byte* out) const {
+  std::memcpy(out, values(slot), column_bytes());
 }
 
 ColumnMoments DenseColumns::moments(Index slot, const RowSet& rows) const {
@@ -91,8 +102,9 @@ ColumnMoments DenseColumns::moments(Index slot, const RowSet& rows) const {
 }
 
 std::unique_ptr<ColumnAlgebra> DenseColumns::algebra(const RowSet& rows,
-                                                     std::span<const double> means) const {
-  return std::make_unique<Algebra>(*this, rows, means);
+                                                     std::span<const double> means,
+                                                     Index threads) const {
+  return std::make_unique<Algebra>(*this, rows, means, threads);
 }
 
 }  // namespace winnow

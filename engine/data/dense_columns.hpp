@@ -12,12 +12,10 @@ class DenseColumns final : public Columns {
 
   Index rows() const override { return rows_; }
   Index column_bytes() const override { return padded_rows(rows_) * sizeof(double); }
-  const std::byte* column(Index slot) const override {
-    return reinterpret_cast<const std::byte*>(values(slot));
-  }
+  void copy_column(Index slot, std::byte* out) const override;
   ColumnMoments moments(Index slot, const RowSet& rows) const override;
-  std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows,
-                                         std::span<const double> means) const override;
+  std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows, std::span<const double> means,
+                                         Index threads) const override;
 
  private:
   class Algebra;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/parallel/threads.hpp"
+#include "kernels/short_dots.hpp"
 
 namespace winnow {
 
@@ -14,7 +15,7 @@ Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariate
       covariates_(std::move(covariates)),
       means_(shard().slots()),
       scales_(means_.size()),
-      loadings_(means_.size() * covariates_.size()),
+      loadings_(means_.size() * covariates_.size() + kernels::short_dot_overrun),
       norms_(shard().markers()) {
   const auto individuals = static_cast<double>(rows_.size());
   split_over_threads(means_.size(), threads, [&](Index first, Index last) {
@@ -42,23 +43,20 @@ Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariate
 }
 
 void Design::compute_loadings(Index threads) {
-  const auto algebra = genotypes_.columns->algebra(rows_, means_);
+  const auto algebra = genotypes_.columns->algebra(rows_, means_, threads);
+  constexpr Index batch = 2048;
+  std::vector<Index> slots;
+  std::vector<double> products(batch);
   for (Index covariate = 0; covariate < covariates_.size(); ++covariate) {
     const RowVector direction = rows_.spread(covariates_.direction(covariate));
-    algebra->aim_at(direction, Precision::full);
-    split_over_threads(means_.size(), threads, [&](Index first, Index last) {
-      constexpr Index batch = 128;  // stays in cache for the second half of the precision
-      std::array<Index, batch> slots{};
-      std::array<double, batch> products{};
-      for (; first < last; first += batch) {
-        const Index count = std::min(batch, last - first);
-        std::iota(slots.begin(), slots.end(), first);
-        algebra->products({slots.data(), count}, products.data());
-        for (Index at = 0; at < count; ++at) {
-          loadings_[slots[at] * covariates_.size() + covariate] = products[at] * scales_[slots[at]];
-        }
+    for (Index first = 0; first < means_.size(); first += batch) {
+      slots.resize(std::min(batch, means_.size() - first));
+      std::iota(slots.begin(), slots.end(), first);
+      algebra->score(direction, Precision::full, slots, products.data());
+      for (const Index slot : slots) {
+        loadings_[slot * covariates_.size() + covariate] = products[slot - first] * scales_[slot];
       }
-    });
+    }
   }
 }
 

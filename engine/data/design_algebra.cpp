@@ -1,56 +1,41 @@
 #include "engine/data/design_algebra.hpp"
 
 #include "engine/parallel/threads.hpp"
-#include "kernels/instruction_set.hpp"
+#include "kernels/indexing.hpp"
+#include "kernels/short_dots.hpp"
 
 namespace winnow {
 namespace {
 
 constexpr Index lent_bytes = Index{8} << 20;
 
-/// Less than this many bytes of columns is not worth waking a thread for.
-constexpr Index bytes_per_thread = Index{48} << 10;
-
-/// An inner product too short for BLAS, in four lanes so that it vectorises.
-double short_dot(const double* first, const double* second, Index count) {
-  std::array<double, 4> lanes{};
-  Index at = 0;
-  for (; at + lanes.size() <= count; at += lanes.size()) {
-    for (Index lane = 0; lane < lanes.size(); ++lane) {
-      lanes[lane] += first[at + lane] * second[at + lane];
-    }
-  }
-  double sum = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
-  for (; at < count; ++at) sum += first[at] * second[at];
-  return sum;
-}
-
 }  // namespace
 
 DesignAlgebra::DesignAlgebra(const Design& design, Index threads)
     : design_(design),
       threads_(threads),
-      columns_(design.genotypes().columns->algebra(design.rows(), design.means())),
-      lent_(design, lent_bytes) {}
+      columns_(design.genotypes().columns->algebra(design.rows(), design.means(), threads)),
+      lent_(design, lent_bytes),
+      dealt_(design.shard()) {}
 
 void DesignAlgebra::score(const Residual& residual, std::span<const Index> markers,
                           std::span<double> out) {
-  find_own(markers);
-  columns_->aim_at(residual.unprojected, Precision::sampling);
-  own_products(1, residual.coordinates.data(), out);
-  design_.shard().team().sum(out);
+  dealt_.deal(markers, 1, out);
+  columns_->score(residual.unprojected, Precision::sampling, dealt_.own_slots(),
+                  dealt_.own_values(0));
+  scale_and_project(1, residual.coordinates.data(), dealt_.own_values(0));
+  dealt_.exchange();
 }
 
 void DesignAlgebra::gram(std::span<const Index> rows, std::span<const Index> markers,
                          std::span<double> out) {
-  find_own(markers);
-  std::span<double> left = out;
-  for (const DesignColumn& column : lent_.fetch(rows)) {
-    columns_->aim_at(column.centred);
-    own_products(column.scale, column.loadings, left.first(markers.size()));
-    left = left.subspan(markers.size());
+  dealt_.deal(markers, rows.size(), out);
+  const std::span columns = lent_.fetch(rows);
+  for (Index row = 0; row < rows.size(); ++row) {
+    columns_->gram(columns[row].centred, dealt_.own_slots(), dealt_.own_values(row));
+    scale_and_project(columns[row].scale, columns[row].loadings, dealt_.own_values(row));
   }
-  design_.shard().team().sum(out);
+  dealt_.exchange();
 }
 
 void DesignAlgebra::subtract(std::span<const Effect> changes, Residual& residual) {
@@ -72,40 +57,19 @@ void DesignAlgebra::subtract(std::span<const Effect> changes, Residual& residual
   }
 }
 
-void DesignAlgebra::find_own(std::span<const Index> markers) {
-  const Shard& shard = design_.shard();
-  slots_ = markers;
-  if (shard.is_whole()) return;
-  own_slots_.clear();
-  own_positions_.clear();
-  for (Index at = 0; at < markers.size(); ++at) {
-    if (!shard.owns(markers[at])) continue;
-    own_slots_.push_back(shard.slot(markers[at]));
-    own_positions_.push_back(at);
-  }
-  own_values_.resize(own_slots_.size());
-  slots_ = own_slots_;
-}
-
-void DesignAlgebra::own_products(double scale, const double* coordinates, std::span<double> out) {
-  const bool whole = design_.shard().is_whole();
-  double* values = whole ? out.data() : own_values_.data();
-  const Index bytes = slots_.size() * design_.genotypes().columns->column_bytes();
-  const Index parts = std::clamp<Index>(bytes / bytes_per_thread, 1, threads_);
-  split_over_threads(slots_.size(), parts, [&](Index first, Index last) {
-    columns_->products(slots_.subspan(first, last - first), values + first);
-    kernels::vectorised([&, scale, covariates = design_.covariates().size()] {
-      const double* scales = design_.scales().data();
-      for (Index at = first; at < last; ++at) values[at] *= scale * scales[slots_[at]];
-      if (covariates == 0) return;
-      for (Index at = first; at < last; ++at) {
-        values[at] -= short_dot(design_.loadings(slots_[at]), coordinates, covariates);
-      }
-    });
+void DesignAlgebra::scale_and_project(double scale, const double* coordinates,
+                                      double* values) const {
+  const std::span slots = dealt_.own_slots();
+  kernels::for_each_indexed(slots, [=, scales = design_.scales().data()](Index at, Index slot) {
+    values[at] *= scale * scales[slot];
   });
-  if (whole) return;
-  std::ranges::fill(out, 0);
-  for (Index at = 0; at < slots_.size(); ++at) out[own_positions_[at]] = values[at];
+  const Index covariates = design_.covariates().size();
+  if (covariates == 0) return;
+  const Index threads = threads_worth(slots.size() * covariates * sizeof(double), threads_);
+  split_over_threads(slots.size(), threads, [&](Index first, Index last) {
+    kernels::subtract_short_dots(design_.loadings(0), {coordinates, covariates},
+                                 slots.subspan(first, last - first), values + first);
+  });
 }
 
 }  // namespace winnow

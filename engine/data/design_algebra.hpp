@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/data/lent_columns.hpp"
+#include "engine/parallel/dealt_markers.hpp"
 
 namespace winnow {
 
@@ -25,7 +26,7 @@ class DesignAlgebra {
 
   const Design& design() const { return design_; }
 
-  /// out = X[, markers]' r
+  /// out = X[, markers]' r. Lists of markers ascend, here and below.
   void score(const Residual& residual, std::span<const Index> markers, std::span<double> out);
 
   /// out = X[, rows]' X[, markers], row after row. At most LentColumns::most_at_once rows.
@@ -35,18 +36,14 @@ class DesignAlgebra {
   void subtract(std::span<const Effect> changes, Residual& residual);
 
  private:
-  void find_own(std::span<const Index> markers);
-  /// Products of the aimed-at vector, times `scale`, with this rank's markers; 0 for the others.
-  void own_products(double scale, const double* coordinates, std::span<double> out);
+  /// Turns products with centred columns into products with the Design's, times `scale`.
+  void scale_and_project(double scale, const double* coordinates, double* values) const;
 
   const Design& design_;
   Index threads_;
   std::unique_ptr<ColumnAlgebra> columns_;
   LentColumns lent_;
-  std::span<const Index> slots_;
-  std::vector<Index> own_slots_;
-  std::vector<Index> own_positions_;
-  std::vector<double> own_values_;
+  DealtMarkers dealt_;
 };
 
 }  // namespace winnow

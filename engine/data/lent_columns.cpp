@@ -1,7 +1,5 @@
 #include "engine/data/lent_columns.hpp"
 
-#include <cstring>
-
 namespace winnow {
 
 LentColumns::LentColumns(const Design& design, Index budget_bytes)
@@ -10,12 +8,15 @@ LentColumns::LentColumns(const Design& design, Index budget_bytes)
       record_tiles_(column_tiles_ + divide_up((2 + design.covariates().size()) * sizeof(double),
                                               sizeof(kernels::Tile))),
       capacity_(std::max(most_at_once, budget_bytes / (record_tiles_ * sizeof(kernels::Tile)))),
-      records_(design.shard().is_whole() ? 0 : capacity_ * record_tiles_) {}
+      records_((design.shard().is_whole() ? most_at_once : capacity_) * record_tiles_) {}
 
 std::span<const DesignColumn> LentColumns::fetch(std::span<const Index> markers) {
   const Shard& shard = design_.shard();
   if (shard.is_whole()) {
-    std::ranges::transform(markers, fetched_.begin(), [&](Index at) { return own_column(at); });
+    for (Index at = 0; at < markers.size(); ++at) {
+      pack(markers[at], at);
+      fetched_[at] = unpack(at);
+    }
     return {fetched_.data(), markers.size()};
   }
   if (record_of_marker_.size() + markers.size() > capacity_) record_of_marker_.clear();
@@ -37,20 +38,13 @@ std::span<const DesignColumn> LentColumns::fetch(std::span<const Index> markers)
   return {fetched_.data(), markers.size()};
 }
 
-DesignColumn LentColumns::own_column(Index marker) const {
-  const Index slot = design_.shard().slot(marker);
-  return {.centred = {design_.genotypes().columns->column(slot), design_.means()[slot]},
-          .scale = design_.scales()[slot],
-          .loadings = design_.loadings(slot)};
-}
-
 void LentColumns::pack(Index marker, Index index) {
-  const DesignColumn column = own_column(marker);
-  std::memcpy(record(index), column.centred.bytes, column_tiles_ * sizeof(kernels::Tile));
+  const Index slot = design_.shard().slot(marker);
+  design_.genotypes().columns->copy_column(slot, reinterpret_cast<std::byte*>(record(index)));
   auto* numbers = reinterpret_cast<double*>(record(index) + column_tiles_);
-  numbers[0] = column.centred.mean;
-  numbers[1] = column.scale;
-  std::copy_n(column.loadings, design_.covariates().size(), numbers + 2);
+  numbers[0] = design_.means()[slot];
+  numbers[1] = design_.scales()[slot];
+  std::copy_n(design_.loadings(slot), design_.covariates().size(), numbers + 2);
 }
 
 DesignColumn LentColumns::unpack(Index index) {

@@ -25,7 +25,6 @@ class LentColumns {
   std::span<const DesignColumn> fetch(std::span<const Index> markers);
 
  private:
-  DesignColumn own_column(Index marker) const;
   kernels::Tile* record(Index index) { return records_.data() + index * record_tiles_; }
   void pack(Index marker, Index index);
   DesignColumn unpack(Index index);

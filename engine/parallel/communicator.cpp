@@ -77,6 +77,13 @@ std::uint64_t Communicator::minimum(std::uint64_t value) const {
   return value;
 }
 
+void Communicator::all_gather(std::span<double> values, std::span<const int> counts,
+                              std::span<const int> offsets) const {
+  if (size_ == 1) return;
+  MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, values.data(), counts.data(), offsets.data(),
+                 MPI_DOUBLE, handle_->group);
+}
+
 void Communicator::broadcast_bytes(std::span<std::byte> bytes, Index from) const {
   if (size_ == 1) return;
   in_pieces(bytes, [&](std::byte* data, int count) {

@@ -35,6 +35,10 @@ class Communicator {
   std::uint64_t minimum(std::uint64_t value) const;
   bool any(bool flag) const { return minimum(flag ? 0 : 1) == 0; }
 
+  /// Each rank has filled its own piece of `values`; all get all.
+  void all_gather(std::span<double> values, std::span<const int> counts,
+                  std::span<const int> offsets) const;
+
   void broadcast_bytes(std::span<std::byte> bytes, Index from) const;
 
   /// Gives every rank the vector or string of rank `from`.

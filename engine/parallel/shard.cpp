@@ -9,11 +9,11 @@ Index Shard::slots() const {
   return markers_ / round * block_size + std::min(block_size, left - dealt_before);
 }
 
-std::vector<double> Shard::gather(std::span<const double> by_slot, Index width) const {
-  std::vector<double> by_marker(team_.is_root() ? markers_ * width : 0);
+std::vector<double> Shard::gather(std::span<const double> by_slot) const {
+  std::vector<double> by_marker(team_.is_root() ? markers_ : 0);
   const auto place = [&](std::span<const double> values, Index rank) {
-    for (Index slot = 0; slot * width < values.size(); ++slot) {
-      std::copy_n(&values[slot * width], width, &by_marker[marker_of(slot, rank) * width]);
+    for (Index slot = 0; slot < values.size(); ++slot) {
+      by_marker[marker_of(slot, rank)] = values[slot];
     }
   };
   if (team_.is_root()) place(by_slot, 0);
@@ -26,10 +26,10 @@ std::vector<double> Shard::gather(std::span<const double> by_slot, Index width) 
   return by_marker;
 }
 
-std::vector<double> Shard::own_part(std::span<const double> by_marker, Index width) const {
-  std::vector<double> by_slot(slots() * width);
-  for (Index slot = 0; slot * width < by_slot.size(); ++slot) {
-    std::copy_n(&by_marker[marker(slot) * width], width, &by_slot[slot * width]);
+std::vector<double> Shard::own_part(std::span<const double> by_marker) const {
+  std::vector<double> by_slot(slots());
+  for (Index slot = 0; slot < by_slot.size(); ++slot) {
+    by_slot[slot] = by_marker[marker(slot)];
   }
   return by_slot;
 }

@@ -36,11 +36,30 @@ class Shard {
   Index marker(Index slot) const { return marker_of(slot, team_.rank()); }
   Index slots() const;
 
-  /// The team's root gets all markers' values, `width` each, from every rank's values by slot.
-  /// Other ranks get nothing.
-  std::vector<double> gather(std::span<const double> by_slot, Index width = 1) const;
+  /// Part of a list of markers, with one owner; each one's slot is its index less `slot_offset`.
+  struct Run {
+    Index first;
+    Index count;
+    Index owner;
+    Index slot_offset;
+  };
+  /// `markers` ascend.
+  template <class Visit>
+  void for_each_run(std::span<const Index> markers, Visit visit) const {
+    if (is_whole()) return visit(Run{0, markers.size(), 0, 0});
+    for (Index first = 0, last = 0; first < markers.size(); first = last) {
+      const Index marker = markers[first];
+      const Index end = round_up(marker + 1, block_size);
+      last = std::min(markers.size(), first + end - marker);
+      while (markers[last - 1] >= end) --last;
+      visit(Run{first, last - first, owner(marker), marker - slot(marker)});
+    }
+  }
+
+  /// The team's root gets all markers' values, from every rank's by slot. Others get nothing.
+  std::vector<double> gather(std::span<const double> by_slot) const;
   /// The inverse of gather, on a rank that holds all values.
-  std::vector<double> own_part(std::span<const double> by_marker, Index width = 1) const;
+  std::vector<double> own_part(std::span<const double> by_marker) const;
 
  private:
   Index marker_of(Index slot, Index rank) const {

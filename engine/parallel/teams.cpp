@@ -22,10 +22,8 @@ Resources survey_resources(const Communicator& world, std::optional<Index> threa
 }
 
 Index choose_shards(const Workload& work, Index ranks, Index memory_bytes) {
-  // With fewer individuals, a window's messages cost more than sharing its scores saves.
-  constexpr Index individuals_worth_sharding = 4096;
   const Index for_memory = divide_up(work.genotype_bytes, memory_bytes / 10 * 7);
-  const Index for_speed = work.individuals >= individuals_worth_sharding ? ranks / work.jobs : 1;
+  const Index for_speed = std::min(ranks / work.jobs, work.useful_ranks_per_job);
   return std::clamp<Index>(std::max(for_memory, for_speed), 1, ranks);
 }
 

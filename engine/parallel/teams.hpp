@@ -19,7 +19,7 @@ Resources survey_resources(const Communicator& world, std::optional<Index> threa
 
 struct Workload {
   Index jobs = 1;
-  Index individuals = 0;
+  Index useful_ranks_per_job = 1;
   Index genotype_bytes = 0;
 };
 

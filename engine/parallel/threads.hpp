@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <exception>
 
 #include "kernels/tile.hpp"
@@ -22,6 +23,11 @@ void in_parallel(Index parts, const Work& work) {
     }
   }
   if (failure) std::rethrow_exception(failure);
+}
+
+/// How many of `threads` are worth waking to read this many bytes.
+inline Index threads_worth(Index bytes, Index threads) {
+  return std::clamp<Index>(bytes / (Index{64} << 10), 1, threads);
 }
 
 /// Calls `work(first, last)` on `parts` consecutive ranges that cover 0 .. count - 1.

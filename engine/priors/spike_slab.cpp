@@ -1,104 +1,12 @@
 #include "engine/priors/spike_slab.hpp"
 
 #include <bit>
-#include <cmath>
 #include <numeric>
 
-#include "engine/sampling/visit_rates.hpp"
-#include "kernels/exp.hpp"
-#include "kernels/instruction_set.hpp"
+#include "engine/priors/slab_conditionals.hpp"
 
 namespace winnow {
 namespace {
-
-/// Odds are computed up to e^600, which no uniform draw can tell from infinity.
-constexpr double largest_exponent = 600;
-
-/// Each visited marker's full conditional, with its own effect integrated out.
-class Conditionals {
- public:
-  void open(const Window& window, const VisitRates& rates, double prior_odds, double slab,
-            double residual_variance) {
-    window_ = &window;
-    residual_variance_ = residual_variance;
-    known_until_ = 0;
-    const Index count = window.size() + Window::padding;
-    for (auto* array : {&null_odds_, &inverse_precision_, &means_, &exponents_, &odds_}) {
-      array->resize(std::max(array->size(), count), 1);
-    }
-    kernels::vectorised([&, prior_odds, slab, size = window.size()] {
-      const double* norms = window.norms();
-      for (Index at = 0; at < size; ++at) null_odds_[at] = rates.rate(window.markers()[at]);
-#pragma omp simd
-      for (Index at = 0; at < size; ++at) {
-        const double shrinkage = 1 / (1 + slab * norms[at]);
-        const double odds = prior_odds * std::sqrt(shrinkage) / null_odds_[at];
-        null_odds_[at] = norms[at] > 0 ? odds : 0;
-        inverse_precision_[at] = slab * shrinkage;
-      }
-    });
-  }
-
-  /// After a change of any effect.
-  void forget() { known_until_ = 0; }
-
-  /// Makes the accessors valid at these positions, and a little beyond: vectors are wider than
-  /// most neighbourhoods.
-  void require(Positions positions) {
-    if (positions.last <= known_until_) return;
-    const Index first = std::max(positions.first, known_until_);
-    known_until_ = first + round_up(positions.last - first, 16);
-    kernels::vectorised([this, first, last = known_until_] {
-      const double* scores = window_->scores();
-      const double* norms = window_->norms();
-      const double* effects = window_->effects();
-      const double half_precision = 0.5 / residual_variance_;
-#pragma omp simd
-      for (Index at = first; at < last; ++at) {
-        const double score = scores[at] + norms[at] * effects[at];
-        const double mean = score * inverse_precision_[at];
-        const double exponent = score * mean * half_precision;
-        means_[at] = mean;
-        exponents_[at] = exponent;
-        odds_[at] = null_odds_[at] *
-                    kernels::bounded_exp(exponent < largest_exponent ? exponent : largest_exponent);
-      }
-    });
-  }
-
-  /// Where odds were too large to hold, restores their ratios by scaling all of them down.
-  /// Returns the factor; forget() undoes it.
-  double rescale(Positions positions) {
-    const double top = std::ranges::max(std::span(&exponents_[positions.first], positions.size()));
-    if (top <= largest_exponent) return 1;
-    for (Index at = positions.first; at < positions.last; ++at) {
-      odds_[at] = null_odds_[at] * std::exp(exponents_[at] - top);
-    }
-    return std::exp(-top);
-  }
-
-  double odds(Index position) const { return odds_[position]; }
-  double mean(Index position) const { return means_[position]; }
-  double variance(Index position) const {
-    return residual_variance_ * inverse_precision_[position];
-  }
-
-  /// The deviate takes the mean's sign, so swapping alleles mirrors the chain draw for draw.
-  double draw_effect(Index position, Rng& rng) const {
-    return mean(position) +
-           std::copysign(std::sqrt(variance(position)), mean(position)) * rng.normal();
-  }
-
- private:
-  const Window* window_ = nullptr;
-  double residual_variance_ = 1;
-  Index known_until_ = 0;
-  std::vector<double> null_odds_;  ///< at a score of zero, divided by the visit rate
-  std::vector<double> inverse_precision_;
-  std::vector<double> means_;
-  std::vector<double> exponents_;
-  std::vector<double> odds_;
-};
 
 class SpikeSlab final : public GibbsRule {
  public:
@@ -122,7 +30,7 @@ class SpikeSlab final : public GibbsRule {
         (sweep == context.burn_in || (sweep < context.burn_in && std::has_single_bit(sweep)))) {
       rates_.learn(context.tally->inclusions(), sweep, regions_);
     }
-    restart_flip_clock();
+    restart_clock();
     return plan_.grid(sweep);
   }
 
@@ -134,18 +42,23 @@ class SpikeSlab final : public GibbsRule {
 
   void decide(Window& window) override {
     window_ = &window;
-    conditionals_.open(window, rates_, inclusion_odds_, slab_, context_.residual_variance);
+    conditionals_.open(window, informed() ? &rates_ : nullptr, inclusion_odds_, slab_,
+                       context_.residual_variance);
+    estimates_.reset(window.size());
     for (Positions part = window.next_neighbourhood(); part.size() > 0;
          part = window.next_neighbourhood()) {
       conditionals_.require(part);
       if (informed()) {
         credit_vacancies(part, 1);
         relocate(part);
+        flip_by_metropolis(part);
       } else {
-        credit_each_alone(part);
+        conditionals_.credit(part, estimates_,
+                             [](Index, double odds) { return odds / (1 + odds); });
+        redraw_by_gibbs(part);
       }
-      flip_indicators(part);
     }
+    context_.tally->add(window.markers(), estimates_);
   }
 
   EffectEvidence end_sweep(std::span<const Effect> effects) override {
@@ -190,30 +103,17 @@ class SpikeSlab final : public GibbsRule {
     conditionals_.forget();
   }
 
-  void credit(Index position, double probability) const {
-    context_.tally->add(window_->markers()[position], probability, conditionals_.mean(position),
-                        conditionals_.variance(position));
-  }
-
-  /// The usual Rao-Blackwellised estimator.
-  void credit_each_alone(Positions part) const {
-    for (Index at = part.first; at < part.last; ++at) {
-      credit(at, conditionals_.odds(at) / (1 + conditionals_.odds(at)));
-    }
-  }
-
   /// One term of an estimator that averages over positions too: the probability that each excluded
   /// marker is the next one in, given that at most one is. Summed over the present model and each
   /// model with one marker fewer, it is unbiased (docs/model.md). Returns the total odds.
-  double credit_vacancies(Positions part, double odds_of_none) const {
+  double credit_vacancies(Positions part, double odds_of_none) {
+    const double* effects = window_->effects();
+    const auto vacant = [=](Index at, double odds) { return effects[at] == 0 ? odds : 0; };
     double total = 0;
-    for (Index at = part.first; at < part.last; ++at) {
-      total += is_included(at) ? 0 : conditionals_.odds(at);
-    }
+    for (Index at = part.first; at < part.last; ++at) total += vacant(at, conditionals_.odds()[at]);
     const double unit = 1 / (odds_of_none + total);
-    for (Index at = part.first; at < part.last; ++at) {
-      if (!is_included(at)) credit(at, conditionals_.odds(at) * unit);
-    }
+    conditionals_.credit(part, estimates_,
+                         [=](Index at, double odds) { return vacant(at, odds) * unit; });
     return total;
   }
 
@@ -230,30 +130,53 @@ class SpikeSlab final : public GibbsRule {
       conditionals_.require(part);
       double left = credit_vacancies(part, conditionals_.rescale(part)) * rng.uniform();
       for (Index at = part.first; at < part.last && left > 0; ++at) {
-        if (is_included(at) || conditionals_.odds(at) == 0) continue;
+        if (is_included(at) || conditionals_.odds()[at] == 0) continue;
         place = at;
-        left -= conditionals_.odds(at);
+        left -= conditionals_.odds()[at];
       }
       set_effect(place, conditionals_.draw_effect(place, rng));
     }
   }
 
-  /// One uniform serves all indicators up to the next that flips: the first at which the chance
-  /// that none has flipped falls below it.
-  void restart_flip_clock() { flip_clock_ = 1 / context_.rng->uniform(); }
+  /// One uniform serves a whole run of excluded markers: the next to enter is the first at which
+  /// the chance that none has entered falls below it.
+  void restart_clock() { clock_ = context_.rng->uniform(); }
 
-  /// Single-site updates: by Gibbs in the plain sampler, else by Metropolis, which flips more.
-  void flip_indicators(Positions part) {
-    for (Index at = part.first; at < part.last; ++at) {
-      conditionals_.require({at, part.last});
-      const bool was_included = is_included(at);
-      const double odds = conditionals_.odds(at);
-      const double flip_odds = was_included ? 1 / odds : odds;
-      flip_clock_ *= informed() ? 1 - flip_odds : 1 / (1 + flip_odds);
-      const bool flips = flip_clock_ < 1;
-      if (flips) restart_flip_clock();
-      if (flips || (was_included && !informed())) {
-        set_effect(at, was_included == flips ? 0 : conditionals_.draw_effect(at, *context_.rng));
+  /// The first position that is included or enters. `one_over_stay` takes a marker's odds, and
+  /// returns one over its probability of staying out.
+  template <class OneOverStay>
+  Index next_event(Positions part, OneOverStay one_over_stay) {
+    conditionals_.require(part);
+    const double* odds = conditionals_.odds();
+    const double* effects = window_->effects();
+    double clock = clock_;
+    Index at = part.first;
+    while (at < part.last && effects[at] == 0 && (clock *= one_over_stay(odds[at])) <= 1) ++at;
+    clock_ = clock;
+    if (clock > 1) restart_clock();
+    return at;
+  }
+
+  /// Each marker in turn, from its full conditional.
+  void redraw_by_gibbs(Positions part) {
+    const auto one_over_stay = [](double odds) { return 1 + odds; };
+    for (; (part.first = next_event(part, one_over_stay)) < part.last; ++part.first) {
+      const Index at = part.first;
+      const bool leaves =
+          is_included(at) && context_.rng->uniform() * (1 + conditionals_.odds()[at]) < 1;
+      set_effect(at, leaves ? 0 : conditionals_.draw_effect(at, *context_.rng));
+    }
+  }
+
+  /// Proposes to flip each marker in turn, which changes more of them than Gibbs would.
+  void flip_by_metropolis(Positions part) {
+    const auto one_over_stay = [](double odds) { return 1 / std::max(1 - odds, 0.0); };
+    for (; (part.first = next_event(part, one_over_stay)) < part.last; ++part.first) {
+      const Index at = part.first;
+      if (!is_included(at)) {
+        set_effect(at, conditionals_.draw_effect(at, *context_.rng));
+      } else if (context_.rng->uniform() * conditionals_.odds()[at] < 1) {
+        set_effect(at, 0);
       }
     }
   }
@@ -269,8 +192,9 @@ class SpikeSlab final : public GibbsRule {
 
   SweepContext context_;
   Window* window_ = nullptr;
-  Conditionals conditionals_;
-  double flip_clock_ = 1;
+  SlabConditionals conditionals_;
+  MarkerEstimates estimates_;
+  double clock_ = 1;
   std::vector<Index> movers_;
 };
 

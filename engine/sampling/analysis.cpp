@@ -8,9 +8,11 @@ Analysis::Analysis(const Genotypes& genotypes, RowSet rows, CovariateBasis covar
               options.workers * options.threads_per_worker),
       regions_(find_regions(design_, options.workers * options.threads_per_worker)),
       plan_(options.sampler, regions_) {
+  const Index threads =
+      std::min(options.threads_per_worker, useful_parts(options.sampler, design_.rows().size()));
   for (Index worker = 0; worker < options.workers; ++worker) {
-    sweepers_.push_back(std::make_unique<Sweeper>(
-        design_, plan_.grids(), options.threads_per_worker, options.cache_bytes / options.workers));
+    sweepers_.push_back(std::make_unique<Sweeper>(design_, plan_.grids(), threads,
+                                                  options.cache_bytes / options.workers));
   }
 }
 

@@ -61,7 +61,7 @@ void Chain::keep_draw(Rng& rng) {
 
 Snapshot Chain::findings() const {
   Snapshot snapshot;
-  snapshot["marker_sums"] = tally_.gather();
+  tally_.save(snapshot);
   snapshot["region_counts"].assign(region_counts_.begin(), region_counts_.end());
   snapshot["draws"] = draws_;
   return snapshot;
@@ -83,7 +83,7 @@ Snapshot Chain::save() const {
 }
 
 void Chain::load(const Snapshot& snapshot) {
-  tally_.load(snapshot.at("marker_sums"));
+  tally_.load(snapshot);
   const auto& counts = snapshot.at("region_counts");
   region_counts_.assign(counts.begin(), counts.end());
   draws_ = snapshot.at("draws");

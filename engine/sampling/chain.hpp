@@ -22,7 +22,7 @@ class Chain final : public Job {
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
 
-  /// Sums over the kept sweeps ("marker_sums", "region_counts"), and "draws" of the rule's
+  /// Sums over the kept sweeps (the MarkerTally's, and "region_counts"), and "draws" of the rule's
   /// parameters and then the likelihood's, one draw after another. Whole on the team's root.
   Snapshot findings() const;
 

@@ -9,6 +9,11 @@ enum class Sampler {
   plain      ///< single-site Gibbs over every marker
 };
 
+/// Over how many threads or ranks one chain can be spread before waiting outweighs the gain.
+constexpr Index useful_parts(Sampler sampler, Index individuals) {
+  return std::max<Index>(1, individuals / (sampler == Sampler::plain ? 3'000 : 12'000));
+}
+
 /// The grids that a sampler's sweeps use. All chains on a Design share one plan.
 class SweepPlan {
  public:

@@ -21,11 +21,11 @@ Index Posterior::lead_marker(Index region) const {
   return lead;
 }
 
-void ChainPool::Agreement::add(std::span<const double> totals, Index stride, double sweeps) {
-  sums.resize(totals.size() / stride);
+void ChainPool::Agreement::add(std::span<const double> totals, double sweeps) {
+  sums.resize(totals.size());
   squares.resize(sums.size());
   for (Index at = 0; at < sums.size(); ++at) {
-    const double probability = totals[at * stride] / sweeps;
+    const double probability = totals[at] / sweeps;
     sums[at] += probability;
     squares[at] += probability * probability;
   }
@@ -48,18 +48,17 @@ ChainPool::ChainPool(std::vector<Parameter> parameters, Index kept_sweeps) {
 
 void ChainPool::add(const Snapshot& findings) {
   const auto sweeps = static_cast<double>(posterior_.kept_sweeps);
-  const auto& sums = findings.at("marker_sums");
-  markers_.add(sums, MarkerTally::width, sweeps);
-  regions_.add(findings.at("region_counts"), 1, sweeps);
+  const auto& [inclusions, effects, squares] = MarkerEstimates::names;
+  markers_.add(findings.at(inclusions), sweeps);
+  regions_.add(findings.at("region_counts"), sweeps);
 
   // Until finish_markers(), these hold sums of the first and second moments.
-  MarkerPosterior& markers = posterior_.markers;
-  markers.effect.resize(markers_.sums.size());
-  markers.sd.resize(markers_.sums.size());
-  for (Index marker = 0; marker < markers.effect.size(); ++marker) {
-    markers.effect[marker] += sums[marker * MarkerTally::width + 1] / sweeps;
-    markers.sd[marker] += sums[marker * MarkerTally::width + 2] / sweeps;
-  }
+  const auto add_mean = [&](const std::vector<double>& sums, std::vector<double>& total) {
+    total.resize(sums.size());
+    for (Index marker = 0; marker < sums.size(); ++marker) total[marker] += sums[marker] / sweeps;
+  };
+  add_mean(findings.at(effects), posterior_.markers.effect);
+  add_mean(findings.at(squares), posterior_.markers.sd);
 
   const auto& draws = findings.at("draws");
   for (Index at = 0; at < draws.size(); ++at) {

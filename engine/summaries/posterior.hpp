@@ -74,7 +74,7 @@ class ChainPool {
   struct Agreement {
     std::vector<double> sums;
     std::vector<double> squares;
-    void add(std::span<const double> totals, Index stride, double sweeps);
+    void add(std::span<const double> totals, double sweeps);
     double largest_standard_error(Index chains) const;
   };
 

@@ -1,6 +1,6 @@
 #include "engine/sweep/window.hpp"
 
-#include "kernels/instruction_set.hpp"
+#include "kernels/indexing.hpp"
 
 namespace winnow {
 
@@ -13,10 +13,9 @@ void Window::open(MarkerRange range, std::span<const Index> markers,
   for (auto* array : {&scores_, &norms_, &effects_}) array->assign(size() + padding, 0);
 
   algebra_.score(residual, markers, {scores_.data(), size()});
-  const std::span norms = algebra_.design().norms();
-  for (Index position = 0; position < size(); ++position) {
-    norms_[position] = norms[markers[position]];
-  }
+  kernels::for_each_indexed(markers,
+                            [to = norms_.data(), from = algebra_.design().norms().data()](
+                                Index position, Index marker) { to[position] = from[marker]; });
   before_.clear();
   for (const Effect& effect : effects) {
     const Index position = std::ranges::lower_bound(markers, effect.marker) - markers.begin();

@@ -13,7 +13,7 @@ using Positions = MarkerRange;
 class Window {
  public:
   /// The arrays go on this far past the last position, so that loops can run in whole vectors.
-  static constexpr Index padding = 32;
+  static constexpr Index padding = 16;
 
   Window(DesignAlgebra& algebra, const Grid& grid, Index cache_bytes)
       : algebra_(algebra), grid_(grid), gram_(algebra, cache_bytes) {}

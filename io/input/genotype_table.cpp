@@ -77,23 +77,27 @@ class GenotypeTable final : public GenotypeFile {
 
   bool is_packed() const override { return packed_; }
 
-  LoadedColumns load(const GenotypeSelection& selection, Index /*threads*/) const override {
+  LoadedColumns load(const GenotypeSelection& selection, Index threads) const override {
     const Index rows = selection.individuals.size();
     const Index slots = selection.shard.slots();
     if (!packed_) {
       kernels::AlignedVector<double> values(slots * padded_rows(rows));
-      read(selection, [&](Index row, Index slot, double value) {
-        values[slot * padded_rows(rows) + row] = value;
+      read(selection, [&](Index row, auto value_of_slot) {
+        for (Index slot = 0; slot < slots; ++slot) {
+          values[slot * padded_rows(rows) + row] = value_of_slot(slot);
+        }
       });
       return {std::make_unique<DenseColumns>(rows, std::move(values))};
     }
-    const Index tile_count = divide_up(rows, kernels::tile_rows);
-    kernels::AlignedVector<kernels::Tile> tiles(slots * tile_count, kernels::Tile{});
-    read(selection, [&](Index row, Index slot, double value) {
-      kernels::set_code(&tiles[slot * tile_count], row,
-                        std::isnan(value) ? kernels::missing_code : static_cast<unsigned>(value));
+    TileMatrix matrix(rows, slots);
+    matrix.clear();
+    read(selection, [&](Index row, auto value_of_slot) {
+      matrix.set_row(row, [&](Index slot) {
+        const double value = value_of_slot(slot);
+        return std::isnan(value) ? kernels::missing_code : static_cast<unsigned>(value);
+      });
     });
-    return {std::make_unique<PackedColumns>(rows, slots, std::move(tiles))};
+    return {std::make_unique<PackedColumns>(std::move(matrix), threads)};
   }
 
  private:
@@ -157,10 +161,7 @@ class GenotypeTable final : public GenotypeFile {
     Index row = 0;
     for (Index individual = 0; table.next(); ++individual) {
       if (row == selection.individuals.size() || selection.individuals[row] != individual) continue;
-      for (Index slot = 0; slot < columns.size(); ++slot) {
-        store(row, slot, value(table, columns[slot]));
-      }
-      ++row;
+      store(row++, [&](Index slot) { return value(table, columns[slot]); });
     }
     if (table.checksum() != files_[0].checksum) {
       throw InputError("{} changed while it was being read; run again", roster_.path);

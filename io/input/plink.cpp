@@ -44,9 +44,8 @@ class PlinkFiles final : public GenotypeFile {
   LoadedColumns load(const GenotypeSelection& selection, Index threads) const override {
     const Index rows = selection.individuals.size();
     const Index slots = selection.shard.slots();
-    const Index tile_count = divide_up(rows, kernels::tile_rows);
     const kernels::BedRepacker repacker(selection.individuals);
-    kernels::AlignedVector<kernels::Tile> tiles(slots * tile_count);
+    TileMatrix matrix(rows, slots);
     std::atomic<std::uint64_t> checksum_part = 0;
     split_over_threads(slots, threads, [&](Index first, Index last) {
       const auto in_file = [&](Index slot) {
@@ -56,6 +55,7 @@ class PlinkFiles final : public GenotypeFile {
       bed.rdbuf()->pubsetbuf(nullptr, 0);  // a buffer would read into other ranks' blocks
       bed.open(bed_path_, std::ios::binary);
       std::vector<std::uint8_t> bytes(Shard::block_size * column_bytes() + sizeof(std::uint64_t));
+      kernels::AlignedVector<kernels::Tile> tiles(matrix.column_tiles());
       for (Index slot = first; slot < last;) {
         Index count = 1;
         while (count < Shard::block_size && slot + count < last &&
@@ -66,11 +66,12 @@ class PlinkFiles final : public GenotypeFile {
         for (Index at = 0; at < count; ++at, ++slot) {
           const std::span column(&bytes[at * column_bytes()], column_bytes());
           checksum_part += checksum(std::as_bytes(column), in_file(slot));
-          repacker.repack(column.data(), &tiles[slot * tile_count]);
+          repacker.repack(column.data(), tiles.data());
+          matrix.set_column(slot, tiles.data());
         }
       }
     });
-    return {std::make_unique<PackedColumns>(rows, slots, std::move(tiles)), checksum_part};
+    return {std::make_unique<PackedColumns>(std::move(matrix), threads), checksum_part};
   }
 
  private:

@@ -1,0 +1,114 @@
+#include "engine/data/packed_products.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "kernels/instruction_set.hpp"
+
+namespace winnow {
+namespace {
+
+using kernels::dot_overrun;
+using kernels::Tile;
+
+constexpr Index planes_per_panel =
+    kernels::panel_tiles * kernels::byte_fields * kernels::max_planes;
+constexpr Index whole_per_panel =
+    MissingLists::first_row + kernels::panel_tiles * kernels::tile_rows;
+
+}  // namespace
+
+void PackedProducts::take_panels(Index first, Index last) {
+  first_panel_ = first;
+  last_panel_ = last;
+  planes_.resize(std::max(planes_.size(), (last - first) * planes_per_panel));
+  if (columns_.missing().width() == 0) return;
+  whole_.resize(std::max(whole_.size(), (last - first) * whole_per_panel));
+}
+
+Tile* PackedProducts::planes(Index panel) {
+  return &planes_[(panel - first_panel_) * planes_per_panel];
+}
+
+std::int32_t* PackedProducts::whole(Index panel) {
+  if (whole_.empty()) return nullptr;
+  return &whole_[(panel - first_panel_) * whole_per_panel + MissingLists::first_row];
+}
+
+std::int64_t PackedProducts::aim_at(const double* values, double scale) {
+  const TileMatrix& matrix = columns_.matrix();
+  plane_count_ = kernels::max_planes;
+  std::int64_t total = 0;
+  for (Index panel = first_panel_; panel < last_panel_; ++panel) {
+    total += kernels_.quantise(values + matrix.first_tile(panel) * kernels::tile_rows, scale,
+                               matrix.panel_tiles(panel), planes(panel), whole(panel));
+  }
+  return total;
+}
+
+void PackedProducts::aim_at(const Tile* column, const Tile* mask, Index plane_count) {
+  const TileMatrix& matrix = columns_.matrix();
+  plane_count_ = plane_count;
+  for (Index panel = first_panel_; panel < last_panel_; ++panel) {
+    const Index first = matrix.first_tile(panel);
+    kernels_.unpack(column + first, mask + first, matrix.panel_tiles(panel), plane_count,
+                    planes(panel), whole(panel));
+  }
+}
+
+void PackedProducts::multiply(std::span<const Index> slots) {
+  const MissingLists& missing = columns_.missing();
+  sums_.resize(slots.size() + dot_overrun);
+  missing_sums_.resize(sums_.size());
+  std::memset(sums_.data(), 0, std::span(sums_).size_bytes());
+  if (missing.any()) std::ranges::fill(missing_sums_, 0);
+  run_kernel(kernels::Part::codes, slots, sums_.data());
+  if (!missing.any_overflows()) return;
+
+  overflowing_slots_.clear();
+  std::ranges::copy_if(slots, std::back_inserter(overflowing_slots_),
+                       [&](Index slot) { return missing.overflows(slot); });
+  overflowing_sums_.assign(overflowing_slots_.size() + dot_overrun, {});
+  run_kernel(kernels::Part::missing, overflowing_slots_, overflowing_sums_.data());
+  const std::int64_t base = 1 << (plane_count_ == kernels::max_planes ? 8 : kernels::missing_shift);
+  const Index* slot = slots.data();
+  for (Index at = 0; at < overflowing_slots_.size(); ++at) {
+    while (*slot != overflowing_slots_[at]) ++slot;
+    const kernels::PlaneSums& sums = overflowing_sums_[at];
+    missing_sums_[slot - slots.data()] = sums[0] + base * (sums[1] + base * sums[2]);
+  }
+}
+
+void PackedProducts::run_kernel(kernels::Part part, std::span<const Index> slots,
+                                kernels::PlaneSums* sums) {
+  const TileMatrix& matrix = columns_.matrix();
+  const Index width = part == kernels::Part::codes ? columns_.missing().width() : 0;
+  for (Index panel = first_panel_; panel < last_panel_; ++panel) {
+    kernels_.dot({.columns = matrix.part(0, panel).data(),
+                  .tiles = matrix.panel_tiles(panel),
+                  .slots = slots.data(),
+                  .count = slots.size(),
+                  .part = part,
+                  .planes = planes(panel),
+                  .plane_count = plane_count_,
+                  .sums = sums,
+                  .lists = columns_.missing().entries(matrix.offset(0, panel)),
+                  .list_width = width,
+                  .whole = width > 0 ? whole(panel) - MissingLists::first_row : nullptr,
+                  .listed_sums = missing_sums_.data()});
+  }
+}
+
+void PackedProducts::absorb(const PackedProducts& other) {
+  const MissingLists& missing = columns_.missing();
+  kernels::vectorised([&, count = sums_.size() - dot_overrun] {
+    for (Index at = 0; at < count; ++at) {
+      for (Index plane = 0; plane < sums_[at].size(); ++plane)
+        sums_[at][plane] += other.sums_[at][plane];
+    }
+    if (!missing.any()) return;
+    for (Index at = 0; at < count; ++at) missing_sums_[at] += other.missing_sums_[at];
+  });
+}
+
+}  // namespace winnow

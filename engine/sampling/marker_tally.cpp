@@ -1,0 +1,41 @@
+#include "engine/sampling/marker_tally.hpp"
+
+#include "kernels/indexing.hpp"
+
+namespace winnow {
+
+void MarkerTally::add(std::span<const Index> markers, const MarkerEstimates& estimates) {
+  shard_.for_each_run(markers, [&](const Shard::Run& run) {
+    if (run.owner != shard_.team().rank()) return;
+    const auto from = [&](Index array) { return &estimates.arrays[array][run.first]; };
+    const auto to = [&](Index array) { return sums_.arrays[array].data(); };
+    kernels::for_each_indexed(
+        markers.subspan(run.first, run.count),
+        [from = std::array{from(0), from(1), from(2)}, to = std::array{to(0), to(1), to(2)},
+         offset = run.slot_offset](Index at, Index marker) {
+          to[0][marker - offset] += from[0][at];
+          to[1][marker - offset] += from[1][at];
+          to[2][marker - offset] += from[2][at];
+        });
+  });
+}
+
+std::vector<double> MarkerTally::inclusions() const {
+  std::vector<double> all = shard_.gather(sums_.arrays[0]);
+  shard_.team().broadcast(all, 0);
+  return all;
+}
+
+void MarkerTally::save(Snapshot& snapshot) const {
+  for (Index array = 0; array < sums_.arrays.size(); ++array) {
+    snapshot[MarkerEstimates::names[array]] = shard_.gather(sums_.arrays[array]);
+  }
+}
+
+void MarkerTally::load(const Snapshot& snapshot) {
+  for (Index array = 0; array < sums_.arrays.size(); ++array) {
+    sums_.arrays[array] = shard_.own_part(snapshot.at(MarkerEstimates::names[array]));
+  }
+}
+
+}  // namespace winnow
