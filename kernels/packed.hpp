@@ -26,7 +26,7 @@ inline constexpr Index panel_tiles = 20;
 inline constexpr Index dot_overrun = 3;
 
 /// How many entries per tile a list of rows may have.
-inline constexpr std::array<Index, 5> list_widths{0, 1, 2, 4, 6};
+inline constexpr std::array<Index, 4> list_widths{0, 2, 4, 6};
 
 /// What a column contributes to a product: its codes, or 1 for each missing call.
 enum class Part { codes, missing };

@@ -190,7 +190,9 @@ class GenericKernels {
           add_tile<part, plane_count>(words + now[column], planes, &sums[4 * column]);
 #pragma GCC unroll 8
           for (Index entry = 0; entry != list_width; ++entry) {
-            listed[column] += whole[list_at(lists, now[column])[entry]];
+            // Loads are the scarce thing, so one brings two entries.
+            const auto pair = load<std::uint32_t>(list_at(lists, now[column]) + entry / 2 * 2);
+            listed[column] += whole[(pair >> (entry % 2 * 16)) & 0xFFFF];
             asm("" : "+r"(listed[column]));  // stays scalar: the vector units are busy
           }
         }

@@ -13,9 +13,10 @@ struct ColumnMoments {
   double squared_deviations = 0;
 };
 
-/// A copy of a stored column, perhaps from another rank, on a 64-byte boundary; and its mean.
+/// A column and its mean: the one in `slot`, unless `copy` holds another rank's.
 struct CentredColumn {
-  const std::byte* bytes = nullptr;
+  Index slot = 0;
+  const std::byte* copy = nullptr;  ///< from copy_column(), on a 64-byte boundary
   double mean = 0;
 };
 

@@ -52,8 +52,7 @@ class DenseColumns::Algebra final : public ColumnAlgebra {
           out[at] = kernels::dot(operand, columns_.values(slot)) - means_[slot] * total;
         } else {
           imputed.resize(mask_.size());
-          centre({reinterpret_cast<const std::byte*>(columns_.values(slot)), means_[slot]},
-                 imputed);
+          centre({slot, nullptr, means_[slot]}, imputed);
           out[at] = kernels::dot(operand, imputed.data());
         }
       }
@@ -61,7 +60,8 @@ class DenseColumns::Algebra final : public ColumnAlgebra {
   }
 
   void centre(CentredColumn column, std::span<double> out) const {
-    const auto* values = reinterpret_cast<const double*>(column.bytes);
+    const double* values = column.copy == nullptr ? columns_.values(column.slot)
+                                                  : reinterpret_cast<const double*>(column.copy);
     kernels::vectorised([&, rows = columns_.rows_, mean = column.mean] {
       for (Index row = 0; row < rows; ++row) {
         const double deviation = (values[row] - mean) * mask_[row];

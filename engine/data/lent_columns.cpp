@@ -8,15 +8,15 @@ LentColumns::LentColumns(const Design& design, Index budget_bytes)
       record_tiles_(column_tiles_ + divide_up((2 + design.covariates().size()) * sizeof(double),
                                               sizeof(kernels::Tile))),
       capacity_(std::max(most_at_once, budget_bytes / (record_tiles_ * sizeof(kernels::Tile)))),
-      records_((design.shard().is_whole() ? most_at_once : capacity_) * record_tiles_) {}
+      records_(design.shard().is_whole() ? 0 : capacity_ * record_tiles_) {}
 
 std::span<const DesignColumn> LentColumns::fetch(std::span<const Index> markers) {
   const Shard& shard = design_.shard();
   if (shard.is_whole()) {
-    for (Index at = 0; at < markers.size(); ++at) {
-      pack(markers[at], at);
-      fetched_[at] = unpack(at);
-    }
+    std::ranges::transform(markers, fetched_.begin(), [&](Index slot) -> DesignColumn {
+      return {
+          {slot, nullptr, design_.means()[slot]}, design_.scales()[slot], design_.loadings(slot)};
+    });
     return {fetched_.data(), markers.size()};
   }
   if (record_of_marker_.size() + markers.size() > capacity_) record_of_marker_.clear();
@@ -49,7 +49,7 @@ void LentColumns::pack(Index marker, Index index) {
 
 DesignColumn LentColumns::unpack(Index index) {
   const auto* numbers = reinterpret_cast<const double*>(record(index) + column_tiles_);
-  return {.centred = {reinterpret_cast<const std::byte*>(record(index)), numbers[0]},
+  return {.centred = {0, reinterpret_cast<const std::byte*>(record(index)), numbers[0]},
           .scale = numbers[1],
           .loadings = numbers + 2};
 }

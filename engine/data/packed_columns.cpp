@@ -37,11 +37,9 @@ class PackedAlgebra final : public ColumnAlgebra {
   }
 
   void gram(CentredColumn column, std::span<const Index> slots, double* out) override {
-    const auto* codes = reinterpret_cast<const Tile*>(column.bytes);
-    const Index planes = kernels::has_missing({codes, rows_.mask().size()}) ? 2 : 1;
-    const Split split =
-        multiply(slots, std::min(row_parts_, threads_for(slots)),
-                 [&](Share& share) { share.products.aim_at(codes, rows_.mask().data(), planes); });
+    const Split split = multiply(
+        slots, std::min(row_parts_, threads_for(slots)),
+        [=, mask = rows_.mask().data()](Share& share) { share.products.aim_at(column, mask); });
     const double mean = column.mean;
     centre(split, slots, {1, mean, 0}, mean * static_cast<double>(rows_.size()), out,
            [=](std::int64_t sum) {
@@ -53,19 +51,24 @@ class PackedAlgebra final : public ColumnAlgebra {
   }
 
   void subtract(std::span<const ColumnStep> steps, RowVector& vector) override {
-    in_parallel(row_parts_, [&](Index part) {
-      const Index first = columns_.matrix().first_tile(first_panel(part, row_parts_));
-      const Index last = columns_.matrix().first_tile(first_panel(part + 1, row_parts_));
-      auto& updates = shares_[part].updates;
-      updates.clear();
-      for (const ColumnStep& one : steps) {
-        const double mean = one.column.mean;
-        updates.push_back({reinterpret_cast<const Tile*>(one.column.bytes) + first,
-                           {-mean * one.step, (1 - mean) * one.step, (2 - mean) * one.step, 0}});
+    in_parallel(row_parts_, [this, steps, values = vector.values.data()](Index part) {
+      Share& share = shares_[part];
+      share.largest = 0;
+      share.updates.resize(steps.size());
+      for (Index panel = first_panel(part, row_parts_); panel < first_panel(part + 1, row_parts_);
+           ++panel) {
+        std::ranges::transform(steps, share.updates.begin(), [&](const ColumnStep& one) {
+          const double mean = one.column.mean;
+          return kernels::ColumnUpdate{
+              columns_.part(one.column, panel).data(),
+              {-mean * one.step, (1 - mean) * one.step, (2 - mean) * one.step, 0}};
+        });
+        const Index first = columns_.matrix().first_tile(panel);
+        const double largest = kernels::packed_kernels().subtract(
+            share.updates.data(), steps.size(), &rows_.mask()[first],
+            columns_.matrix().panel_tiles(panel), values + first * kernels::tile_rows);
+        share.largest = std::max(share.largest, largest);
       }
-      shares_[part].largest = kernels::packed_kernels().subtract(
-          updates.data(), updates.size(), &rows_.mask()[first], last - first,
-          &vector.values[first * kernels::tile_rows]);
     });
     vector.largest = 0;
     for (Index part = 0; part < row_parts_; ++part) {

@@ -21,6 +21,11 @@ class PackedColumns final : public Columns {
                                          Index threads) const override;
 
   const TileMatrix& matrix() const { return matrix_; }
+  std::span<const kernels::Tile> part(const CentredColumn& column, Index panel) const {
+    if (column.copy == nullptr) return matrix_.part(column.slot, panel);
+    return {reinterpret_cast<const kernels::Tile*>(column.copy) + matrix_.first_tile(panel),
+            matrix_.panel_tiles(panel)};
+  }
   const MissingLists& missing() const { return missing_; }
 
  private:

@@ -46,13 +46,15 @@ std::int64_t PackedProducts::aim_at(const double* values, double scale) {
   return total;
 }
 
-void PackedProducts::aim_at(const Tile* column, const Tile* mask, Index plane_count) {
-  const TileMatrix& matrix = columns_.matrix();
-  plane_count_ = plane_count;
+void PackedProducts::aim_at(const CentredColumn& column, const Tile* mask) {
+  plane_count_ = 1;
+  for (Index panel = first_panel_; panel < last_panel_ && plane_count_ == 1; ++panel) {
+    if (kernels::has_missing(columns_.part(column, panel))) plane_count_ = 2;
+  }
   for (Index panel = first_panel_; panel < last_panel_; ++panel) {
-    const Index first = matrix.first_tile(panel);
-    kernels_.unpack(column + first, mask + first, matrix.panel_tiles(panel), plane_count,
-                    planes(panel), whole(panel));
+    const std::span codes = columns_.part(column, panel);
+    kernels_.unpack(codes.data(), mask + columns_.matrix().first_tile(panel), codes.size(),
+                    plane_count_, planes(panel), whole(panel));
   }
 }
 

@@ -13,8 +13,8 @@ class PackedProducts {
   void take_panels(Index first, Index last);
   /// The operand is `values * scale`, rounded. Returns its sum over the panels.
   std::int64_t aim_at(const double* values, double scale);
-  /// The operand is a masked column: its calls and, with two planes, its missing calls.
-  void aim_at(const kernels::Tile* column, const kernels::Tile* mask, Index plane_count);
+  /// The operand is a masked column: a plane of calls and, where needed, one of missing calls.
+  void aim_at(const CentredColumn& column, const kernels::Tile* mask);
 
   void multiply(std::span<const Index> slots);
   /// Adds another share's sums to this one's.
