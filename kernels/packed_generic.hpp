@@ -229,6 +229,9 @@ class GenericKernels {
     constexpr std::array<double, 4> keep{0, 0, 0, 1};
     std::array<Words, held> largest{};  // non-negative doubles order as their bits do
     for (Index tile = 0; tile < tiles; ++tile) {
+      std::uint64_t used_in_all = ~std::uint64_t{0};
+      for (const std::uint64_t word : mask[tile].words) used_in_all &= word;
+      const bool any_masked = ~used_in_all != 0;
       for (Index lane = 0; lane < tile_words; lane += lanes) {
         for (Index field = 0; field < word_fields; field += held) {
           double* first = values + first_row(tile, field, lane);
@@ -242,10 +245,14 @@ class GenericKernels {
 #pragma GCC unroll 8
             for (Index at = 0; at < held; ++at) rows[at] -= Isa::look_up(table, codes >> (2 * at));
           }
-          const Words used = load_words(mask[tile], lane) >> (2 * field);
+          if (any_masked) {
+            const Words used = load_words(mask[tile], lane) >> (2 * field);
+#pragma GCC unroll 8
+            for (Index at = 0; at < held; ++at)
+              rows[at] *= Isa::look_up(Isa::table(keep), used >> (2 * at));
+          }
 #pragma GCC unroll 8
           for (Index at = 0; at < held; ++at) {
-            rows[at] *= Isa::look_up(Isa::table(keep), used >> (2 * at));
             store(first + at * stride, rows[at]);
             const Words magnitude = reinterpret_cast<Words>(rows[at]) & (~std::uint64_t{0} >> 1);
             largest[at] = magnitude > largest[at] ? magnitude : largest[at];

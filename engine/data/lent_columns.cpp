@@ -1,6 +1,13 @@
 #include "engine/data/lent_columns.hpp"
 
+#include <bit>
+
 namespace winnow {
+namespace {
+
+constexpr Index nobody = ~Index{0};
+
+}  // namespace
 
 LentColumns::LentColumns(const Design& design, Index budget_bytes)
     : design_(design),
@@ -8,7 +15,9 @@ LentColumns::LentColumns(const Design& design, Index budget_bytes)
       record_tiles_(column_tiles_ + divide_up((2 + design.covariates().size()) * sizeof(double),
                                               sizeof(kernels::Tile))),
       capacity_(std::max(most_at_once, budget_bytes / (record_tiles_ * sizeof(kernels::Tile)))),
-      records_(design.shard().is_whole() ? 0 : capacity_ * record_tiles_) {}
+      records_(design.shard().is_whole() ? 0 : capacity_ * record_tiles_),
+      marker_of_record_(design.shard().is_whole() ? 0 : capacity_, nobody),
+      record_of_marker_(std::bit_ceil(4 * marker_of_record_.size())) {}
 
 std::span<const DesignColumn> LentColumns::fetch(std::span<const Index> markers) {
   const Shard& shard = design_.shard();
@@ -19,22 +28,27 @@ std::span<const DesignColumn> LentColumns::fetch(std::span<const Index> markers)
     });
     return {fetched_.data(), markers.size()};
   }
-  if (record_of_marker_.size() + markers.size() > capacity_) record_of_marker_.clear();
-
-  // New records are consecutive, so those of one owner go in one message.
-  Index unsent = record_of_marker_.size();
+  // Records are reused in turn. Those of one call are consecutive, so that an owner sends one
+  // message, and none that is about to be overwritten counts as held.
+  if (next_ + markers.size() > capacity_) next_ = 0;
+  std::fill_n(&marker_of_record_[next_], markers.size(), nobody);
+  Index unsent = next_;
+  std::array<Index, most_at_once> records{};
   for (Index at = 0; at < markers.size(); ++at) {
+    Index& guess = record_of_marker_[markers[at] & (record_of_marker_.size() - 1)];
+    if (marker_of_record_[guess] != markers[at]) {
+      guess = next_++;
+      marker_of_record_[guess] = markers[at];
+      if (shard.owns(markers[at])) pack(markers[at], guess);
+    }
+    records[at] = guess;
     const Index owner = shard.owner(markers[at]);
-    const auto [entry, is_new] =
-        record_of_marker_.try_emplace(markers[at], record_of_marker_.size());
-    if (is_new && shard.owns(markers[at])) pack(markers[at], entry->second);
     if (at + 1 < markers.size() && shard.owner(markers[at + 1]) == owner) continue;
-    const std::span message(record(unsent), record(record_of_marker_.size()));
+    const std::span message(record(unsent), record(next_));
     shard.team().broadcast_bytes(std::as_writable_bytes(message), owner);
-    unsent = record_of_marker_.size();
+    unsent = next_;
   }
-  std::ranges::transform(markers, fetched_.begin(),
-                         [&](Index marker) { return unpack(record_of_marker_[marker]); });
+  for (Index at = 0; at < markers.size(); ++at) fetched_[at] = unpack(records[at]);
   return {fetched_.data(), markers.size()};
 }
 

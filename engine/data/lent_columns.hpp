@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unordered_map>
-
 #include "engine/data/design.hpp"
 
 namespace winnow {
@@ -34,7 +32,9 @@ class LentColumns {
   Index record_tiles_;  ///< the column, then its mean, scale and loadings
   Index capacity_;
   kernels::AlignedVector<kernels::Tile> records_;
-  std::unordered_map<Index, Index> record_of_marker_;
+  std::vector<Index> marker_of_record_;
+  std::vector<Index> record_of_marker_;  ///< by its low bits; may be out of date
+  Index next_ = 0;
   std::array<DesignColumn, most_at_once> fetched_;
 };
 

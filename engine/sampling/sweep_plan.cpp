@@ -3,9 +3,6 @@
 namespace winnow {
 namespace {
 
-/// Long windows spare messages and passes over the residual; short ones spare Gram entries.
-constexpr Index window_size = 512;
-
 /// A strong QTL can settle on a proxy several regions away, which only a relocation undoes.
 constexpr Index least_neighbourhood = 64;
 constexpr Index largest_neighbourhood = 256;
@@ -14,7 +11,10 @@ constexpr Index sweeps_per_staggered = 8;
 
 }  // namespace
 
-SweepPlan::SweepPlan(Sampler sampler, const Partition& regions) : sampler_(sampler) {
+SweepPlan::SweepPlan(Sampler sampler, const Partition& regions, Index individuals)
+    : sampler_(sampler) {
+  // Long windows spare messages and passes over the residual; short ones spare Gram entries.
+  const Index window_size = individuals < 4096 ? 384 : (sampler == Sampler::plain ? 512 : 1024);
   if (sampler == Sampler::plain) {
     grids_.emplace_back(Grid::regular(regions.markers(), least_neighbourhood), window_size);
     return;

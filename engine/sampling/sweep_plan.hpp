@@ -17,7 +17,7 @@ constexpr Index useful_parts(Sampler sampler, Index individuals) {
 /// The grids that a sampler's sweeps use. All chains on a Design share one plan.
 class SweepPlan {
  public:
-  SweepPlan(Sampler sampler, const Partition& regions);
+  SweepPlan(Sampler sampler, const Partition& regions, Index individuals);
 
   Sampler sampler() const { return sampler_; }
   std::span<const Grid> grids() const { return grids_; }

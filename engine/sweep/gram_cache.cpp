@@ -27,6 +27,12 @@ const float* GramCache::row(Index marker, MarkerRange extent, std::span<const In
   return row.entries.data();
 }
 
+void GramCache::prefetch(Index marker) const {
+  constexpr Index per_line = 16;
+  const auto& entries = rows_[marker & (rows_.size() - 1)].entries;
+  for (Index at = 0; at < entries.size(); at += per_line) __builtin_prefetch(&entries[at]);
+}
+
 void GramCache::fill(Row& row, MarkerRange extent, std::span<const Index> wanted) {
   lacking_.resize(wanted.size());
   Index count = 0;

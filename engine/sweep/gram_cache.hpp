@@ -15,6 +15,9 @@ class GramCache {
   /// A marker's extent must always be the same. Valid until the next call.
   const float* row(Index marker, MarkerRange extent, std::span<const Index> wanted);
 
+  /// Starts to bring the marker's row, if there is one, into the processor's cache.
+  void prefetch(Index marker) const;
+
  private:
   struct Row {
     Index marker = 0;

@@ -19,6 +19,7 @@ void Window::open(MarkerRange range, std::span<const Index> markers,
   before_.clear();
   for (const Effect& effect : effects) {
     const Index position = std::ranges::lower_bound(markers, effect.marker) - markers.begin();
+    gram_.prefetch(effect.marker);
     effects_[position] = effect.value;
     before_.push_back({position, effect.value});
   }
