@@ -56,10 +56,14 @@ void SlabConditionals::require(Positions positions) {
 }
 
 double SlabConditionals::rescale(Positions positions) {
-  const double top = std::ranges::max(std::span(&exponents_[positions.first], positions.size()));
+  const double* effects = window_->effects();
+  double top = 0;
+  for (Index at = positions.first; at < positions.last; ++at) {
+    top = std::max(top, effects[at] == 0 && null_odds_[at] > 0 ? exponents_[at] : 0);
+  }
   if (top <= largest_exponent) return 1;
   for (Index at = positions.first; at < positions.last; ++at) {
-    odds_[at] = null_odds_[at] * std::exp(exponents_[at] - top);
+    odds_[at] = null_odds_[at] * std::exp(std::min(exponents_[at] - top, 0.0));
   }
   return std::exp(-top);
 }

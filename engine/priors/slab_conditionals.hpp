@@ -23,7 +23,8 @@ class SlabConditionals {
 
   /// Of inclusion against exclusion.
   const double* odds() const { return odds_.data(); }
-  /// Where odds were too large to hold, restores their ratios by scaling them all down.
+  /// Where excluded markers' odds were too large to hold, restores their ratios by scaling them
+  /// all down.
   /// Returns the factor; forget() undoes it.
   double rescale(Positions positions);
 

@@ -1,0 +1,27 @@
+find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
+find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy, h5py and xarray")
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT ${support_sources})
+target_link_libraries(test_support PUBLIC winnow_io winnow_armadillo Boost::unit_test_framework)
+
+# One program, and a test for each file: NAME_test.cpp holds the suite NAME_tests.
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
+list(FILTER test_sources EXCLUDE REGEX "enumeration_test|geweke_test")
+add_library(oracle_tests OBJECT engine/enumeration_test.cpp engine/geweke_test.cpp)
+target_link_libraries(oracle_tests PUBLIC test_support)
+add_executable(unit_tests ${test_sources})
+target_link_libraries(unit_tests PRIVATE oracle_tests test_support)
+foreach(source IN LISTS test_sources ITEMS enumeration_test geweke_test)
+  get_filename_component(name ${source} NAME_WE)
+  add_test(NAME ${name}s COMMAND unit_tests --run_test=${name}s)
+endforeach()
+
+include(planted_mistakes.cmake)
+
+file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
+foreach(script IN LISTS program_tests)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT WINNOW=$<TARGET_FILE:winnow> PROCESSORS 2)
+endforeach()

@@ -1,0 +1,82 @@
+"""Runs the program as users do, and reads and writes its files."""
+import csv
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+WINNOW = os.environ["WINNOW"]
+DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+needs_real_data = pytest.mark.skipif(not DATA.is_dir(), reason="no ../shared/data")
+
+MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
+          "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
+TABLES = ["markers", "regions", "parameters"]
+
+
+def command(*arguments, ranks=1):
+    launcher = [*MPIRUN, "-np", str(ranks)] if ranks > 1 else []
+    return [*launcher, WINNOW, *map(str, arguments)]
+
+
+def launch(words, status=0):
+    done = subprocess.run(words, capture_output=True, text=True, timeout=300)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def winnow(*arguments, ranks=1, status=0):
+    return launch(command(*arguments, ranks=ranks), status)
+
+
+def simulate(prefix, **options):
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    winnow("simulate", "--out", prefix, *flags)
+    covar = ["--covar", f"{prefix}.covar.csv"] if options.get("covariates") else []
+    return ["--bfile", prefix, "--pheno", f"{prefix}.pheno.csv", *covar]
+
+
+def table_bytes(prefix):
+    return [Path(f"{prefix}.{name}.tsv").read_bytes() for name in TABLES]
+
+
+def rows(path, delimiter="\t"):
+    with open(path, newline="") as file:
+        return list(csv.DictReader(file, delimiter=delimiter))
+
+
+def column(path, name):
+    return np.array([float(row[name].replace("NA", "nan")) for row in rows(path)])
+
+
+def parameter(prefix, name, statistic="mean"):
+    found = [row for row in rows(f"{prefix}.parameters.tsv") if row["parameter"] == name]
+    return float(found[0][statistic])
+
+
+def write_table(path, header, body, delimiter=","):
+    with open(path, "w", newline="") as file:
+        csv.writer(file, delimiter=delimiter).writerows([header, *body])
+    return path
+
+
+def read_calls(prefix):
+    """Individuals by markers, counting the first allele, with NaN for missing."""
+    individuals = len(Path(f"{prefix}.fam").read_text().splitlines())
+    packed = np.fromfile(f"{prefix}.bed", np.uint8)[3:].reshape(-1, (individuals + 3) // 4)
+    codes = (packed[:, :, None] >> np.arange(0, 8, 2)) & 3
+    return np.array([2, np.nan, 1, 0])[codes.reshape(len(packed), -1)[:, :individuals]].T
+
+
+def write_geno(path, calls, names=None):
+    names = names or [f"snp{index + 1}" for index in range(calls.shape[1])]
+    body = [[f"ind{index + 1}", *("NA" if np.isnan(call) else f"{call:g}" for call in row)]
+            for index, row in enumerate(calls)]
+    return write_table(path, ["id", *names], body)
+
+
+def write_columns(path, **columns):
+    body = [[f"ind{index + 1}", *row] for index, row in enumerate(zip(*columns.values()))]
+    return write_table(path, ["id", *columns], body)

@@ -1,0 +1,145 @@
+"""Ranks, shards, threads, instruction sets and interruptions change no byte."""
+import os
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support import (MPIRUN, command, launch, read_calls, rows, simulate, table_bytes, winnow,
+                     write_columns, write_geno)
+
+GRIDS = [(1, 2, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (3, 1, 1), (3, 2, 2), (3, 1, 3)]
+
+
+def assert_same_on_all_grids(arguments, grids=GRIDS):
+    winnow("fit", *arguments, "--threads", 1, "--out", "one")
+    for ranks, threads, shards in grids:
+        winnow("fit", *arguments, "--threads", threads, "--shards", shards, "--out", "many",
+               ranks=ranks)
+        assert table_bytes("many") == table_bytes("one"), (ranks, threads, shards)
+
+
+@pytest.mark.parametrize("sampler", ["informed", "plain"])
+def test_hard_calls(small, sampler):
+    assert_same_on_all_grids([*small, "--iterations", 150, "--sampler", sampler])
+
+
+def test_the_automatic_stop(small):
+    assert_same_on_all_grids(small, [(2, 1, 1), (2, 1, 2)])
+
+
+def test_dosages(small):
+    write_geno("dosages.csv", 0.97 * read_calls("sim")[:, :203])
+    assert_same_on_all_grids(["--geno", "dosages.csv", *small[2:], "--iterations", 100])
+
+
+@pytest.mark.parametrize("sampler", ["informed", "plain"])
+def test_threads_that_share_one_chain(sampler):
+    data = simulate("tall", individuals=24007, markers=301, missing_rate=0.01, covariates=1)
+    assert_same_on_all_grids([*data, "--chains", 1, "--iterations", 60, "--sampler", sampler],
+                             [(1, 2, 1), (2, 2, 2)])
+
+
+def test_more_ranks_than_blocks():
+    data = simulate("tiny", individuals=53, markers=11, qtl=2, covariates=1)
+    assert_same_on_all_grids([*data, "--iterations", 100], [(3, 1, 3)])
+
+
+@pytest.fixture
+def three_traits(small):
+    values = [float(row["trait1"]) for row in rows("sim.pheno.csv", ",")]
+    write_columns("three.csv", a=values, b=values[::-1],
+                  c=["NA" if index % 3 == 0 else value for index, value in enumerate(values)])
+    return [*small[:2], "--pheno", "three.csv", *small[4:]]
+
+
+@pytest.mark.parametrize("chains", [1, 4])
+def test_separate_traits(three_traits, chains):
+    assert_same_on_all_grids(
+        [*three_traits, "--trait", "all", "--chains", chains, "--iterations", 80],
+        [(1, 2, 1), (2, 1, 1), (3, 1, 1), (2, 1, 2)])
+    winnow("fit", *three_traits, "--trait", "b", "--chains", chains, "--iterations", 80)
+    together = [row for row in rows("one.markers.tsv") if row["trait"] == "b"]
+    assert rows("winnow.markers.tsv") == together
+
+
+def test_instruction_sets(small):
+    sets = re.search(r"fastest\): (.*)", winnow("fit", "--help").stdout)[1].split(", ")
+    winnow("fit", *small, "--iterations", 100, "--out", "fastest")
+    for name in sets:
+        done = winnow("fit", *small, "--iterations", 100, "--kernels", name)
+        assert f"{name} kernels" in done.stdout
+        assert table_bytes("winnow") == table_bytes("fastest")
+
+
+def test_each_rank_reads_only_its_own_blocks(small):
+    trace = ["strace", "-ff", "-y", "-e", "trace=read", "-o", "trace"]
+    launch([*MPIRUN, "-np", "2", *trace, *command("fit", *small, "--shards=2", "--iterations=5")])
+    amounts = [sum(map(int, re.findall(r"sim\.bed>.* = (\d+)$", path.read_text(), re.M)))
+               for path in Path().glob("trace.*")]
+    size = Path("sim.bed").stat().st_size
+    assert sum(amounts) >= size and max(amounts) < 0.6 * size
+
+
+def start(arguments, ranks=1):
+    return subprocess.Popen(command("fit", *arguments, ranks=ranks), stdout=subprocess.DEVNULL,
+                            stderr=subprocess.DEVNULL, start_new_session=True)
+
+
+def wait_for(path, process):
+    while not os.path.exists(path):
+        assert process.poll() is None, "the run ended before it could be interrupted"
+        time.sleep(0.002)
+
+
+def stop_with_a_checkpoint(arguments, how=signal.SIGUSR1, ranks=1):
+    process = start(arguments, ranks)
+    wait_for("winnow.log", process)
+    process.send_signal(how)
+    assert process.wait(timeout=60) == 75
+
+
+@pytest.mark.parametrize("how, before, after", [
+    (signal.SIGUSR1, 1, 2), (signal.SIGTERM, 1, 1), (signal.SIGUSR1, 2, 1)])
+def test_a_stopped_run_resumes_on_any_ranks(small, how, before, after):
+    arguments = [*small, "--iterations", 20000, "--chains", 2, "--threads", 1]
+    winnow("fit", *arguments, "--out", "unbroken")
+    stop_with_a_checkpoint([*arguments, "--shards", before], how, before)
+    assert sorted(path.name for path in Path().glob("winnow.*")) == [
+        "winnow.checkpoint", "winnow.log"]
+    done = winnow("fit", *arguments, "--shards", after, ranks=after)
+    assert "Resuming" in done.stdout and not Path("winnow.checkpoint").exists()
+    assert table_bytes("winnow") == table_bytes("unbroken")
+
+
+def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(three_traits):
+    arguments = [*three_traits, "--trait", "all", "--burn-in", 12000, "--checkpoint-every", 0]
+    winnow("fit", *arguments, "--out", "unbroken")
+    for job in ["trait1-chain1", "trait1-chain4", "trait2-chain2", "trait3-chain3"]:
+        process = start([*arguments, "--threads", 1])
+        wait_for(f"winnow.checkpoint/{job}.h5", process)
+        process.kill()
+        assert process.wait() == -signal.SIGKILL
+    assert "Resuming" in winnow("fit", *arguments, ranks=3).stdout
+    assert table_bytes("winnow") == table_bytes("unbroken")
+
+
+def test_changed_or_damaged_checkpoints_never_resume(small):
+    arguments = [*small, "--iterations", 20000, "--chains", 2]
+    stop_with_a_checkpoint(arguments)
+    assert "seed was '1'" in winnow("fit", *arguments, "--seed", 2, status=2).stderr
+
+    bed = Path("sim.bed").read_bytes()
+    Path("sim.bed").write_bytes(bed[:500] + bytes([bed[500] ^ 3]) + bed[501:])
+    assert "bed file" in winnow("fit", *arguments, status=2).stderr
+    Path("sim.bed").write_bytes(bed)
+
+    stored = Path("winnow.checkpoint/trait1-chain1.h5")
+    whole = stored.read_bytes()
+    for damaged in [whole[:len(whole) // 2], whole[:-4000] + bytes(64) + whole[-3936:]]:
+        stored.write_bytes(damaged)
+        assert "damaged checkpoint" in winnow("fit", *arguments, status=2).stderr
+    assert "Resuming" not in winnow("fit", *small, "--iterations", 20, "--restart").stdout

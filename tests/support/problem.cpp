@@ -1,0 +1,89 @@
+#include "tests/support/problem.hpp"
+
+#include <numeric>
+
+#include <boost/test/unit_test.hpp>
+
+#include "engine/data/dense_columns.hpp"
+#include "engine/data/packed_columns.hpp"
+#include "kernels/instruction_set.hpp"
+
+namespace winnow::test {
+
+arma::mat random_calls(Index rows, Index markers, double linkage, double missing_rate, Rng& rng) {
+  arma::mat calls(rows, markers, arma::fill::zeros);
+  for (Index haplotype = 0; haplotype < 2 * rows; ++haplotype) {
+    bool allele = false;
+    for (Index marker = 0; marker < markers; ++marker) {
+      if (marker == 0 || rng.uniform() > linkage) allele = rng.uniform() < 0.4;
+      calls(haplotype / 2, marker) += allele ? 1 : 0;
+    }
+  }
+  for (double& call : calls) call = rng.uniform() < missing_rate ? arma::datum::nan : call;
+  return calls;
+}
+
+arma::mat normals(Index rows, Index columns, Rng& rng) {
+  arma::mat values(rows, columns);
+  for (double& value : values) value = rng.normal();
+  return values;
+}
+
+Genotypes store(const arma::mat& calls, Storage storage) {
+  Genotypes genotypes{Shard(calls.n_cols), nullptr, {0, calls.n_cols}};
+  if (storage == Storage::dense) {
+    const arma::mat padded = arma::resize(calls, padded_rows(calls.n_rows), calls.n_cols);
+    genotypes.columns = std::make_unique<DenseColumns>(
+        calls.n_rows, kernels::AlignedVector<double>(padded.begin(), padded.end()));
+    return genotypes;
+  }
+  TileMatrix matrix(calls.n_rows, calls.n_cols);
+  matrix.clear();
+  for (Index row = 0; row < calls.n_rows; ++row) {
+    matrix.set_row(row, [&](Index slot) {
+      const double call = calls(row, slot);
+      return std::isnan(call) ? kernels::missing_code : static_cast<unsigned>(call);
+    });
+  }
+  genotypes.columns = std::make_unique<PackedColumns>(std::move(matrix), 1);
+  return genotypes;
+}
+
+RowSet all_rows(Index rows) {
+  std::vector<Index> members(rows);
+  std::iota(members.begin(), members.end(), 0);
+  return {members, rows};
+}
+
+CovariateBasis basis_of(const arma::mat& covariates) {
+  std::vector<Covariate> columns;
+  for (Index column = 0; column < covariates.n_cols; ++column) {
+    columns.push_back(
+        {std::to_string(column), {covariates.begin_col(column), covariates.end_col(column)}});
+  }
+  return {covariates.n_rows, columns};
+}
+
+arma::mat without_covariates(const arma::mat& values, const arma::mat& covariates) {
+  const arma::mat fixed = arma::join_rows(arma::ones(values.n_rows), covariates);
+  return values - fixed * arma::solve(fixed, values);
+}
+
+arma::mat standardised(const arma::mat& calls) {
+  arma::mat scaled = calls;
+  scaled.each_col([](arma::vec& column) {
+    column -= arma::mean(column.elem(arma::find_finite(column)));
+    column.replace(arma::datum::nan, 0);
+    column /= arma::stddev(column, 1);
+  });
+  return scaled;
+}
+
+void on_every_instruction_set(const std::function<void()>& check) {
+  for (const auto set : kernels::supported_instruction_sets()) {
+    kernels::active_instruction_set = set;
+    BOOST_TEST_CONTEXT(kernels::name(set)) { check(); }
+  }
+}
+
+}  // namespace winnow::test

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <armadillo>
+
+#include "engine/data/design.hpp"
+#include "engine/random.hpp"
+
+namespace winnow::test {
+
+enum class Storage { packed, dense };
+
+/// Calls of 0, 1 and 2, with NaN for missing. Each haplotype copies the previous marker's allele
+/// with probability `linkage`.
+arma::mat random_calls(Index rows, Index markers, double linkage, double missing_rate, Rng& rng);
+arma::mat normals(Index rows, Index columns, Rng& rng);
+
+/// One chromosome on one rank.
+Genotypes store(const arma::mat& calls, Storage storage = Storage::packed);
+RowSet all_rows(Index rows);
+CovariateBasis basis_of(const arma::mat& covariates);
+
+/// The slow, obvious twins of the Design.
+arma::mat without_covariates(const arma::mat& values, const arma::mat& covariates);
+arma::mat standardised(const arma::mat& calls);
+
+/// Runs the check once with each instruction set that this processor supports.
+void on_every_instruction_set(const std::function<void()>& check);
+
+}  // namespace winnow::test
