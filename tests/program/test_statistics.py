@@ -134,7 +134,8 @@ def test_simulated_linkage_decays_with_distance():
     simulate("sim", individuals=1000, markers=2000, chromosomes=1)
     squares = np.corrcoef(read_calls("sim").T) ** 2
     near, middle, far = (np.diagonal(squares, lag).mean() for lag in [1, 10, 500])
-    assert near > 0.3 and near > 1.5 * middle and middle > 20 * far
+    assert 0.2 < near < 0.5, "as between neighbours on a genotyping array"
+    assert near > 1.5 * middle and middle > 20 * far
 
 
 @needs_real_data
