@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <numbers>
 
 namespace winnow::kernels {
 
@@ -9,8 +10,8 @@ namespace winnow::kernels {
 /// gives the same bits with any C library.
 inline double bounded_exp(double x) {
   constexpr double shifter = 0x1.8p52 + 1023;  // leaves the biased exponent in the low bits
-  const double shifted = x * 1.4426950408889634 + shifter;
-  const double r = x - (shifted - shifter) * 0.6931471805599453;
+  const double shifted = x * std::numbers::log2e + shifter;
+  const double r = x - (shifted - shifter) * std::numbers::ln2;
   const double r2 = r * r;
   const double r4 = r2 * r2;
   const double low = (1 + r) + r2 * (1.0 / 2 + r * (1.0 / 6));

@@ -138,7 +138,7 @@ class GenericKernels {
   static void add_tile(const std::uint64_t* column, const Tile* planes, Sums* sums) {
 #pragma GCC unroll 4
     for (Index lane = 0; lane < tile_words; lane += lanes) {
-      Words codes = load<Words>(column + lane);
+      auto codes = load<Words>(column + lane);
       if constexpr (part == Part::missing) codes = missing_bits(codes);
       const std::array fields{byte_field(codes, 0), byte_field(codes, 1), byte_field(codes, 2),
                               byte_field(codes, 3)};
@@ -223,40 +223,48 @@ class GenericKernels {
     if (task.plane_count == 3) dot_on_planes<3>(task, widths);
   }
 
-  static double subtract(const ColumnUpdate* updates, Index count, const Tile* mask, Index tiles,
-                         double* values) {
-    constexpr Index held = 8;  // vectors of values kept in registers
+  static constexpr Index held = 8;             ///< vectors of values kept in registers
+  using Magnitudes = std::array<Words, held>;  ///< non-negative doubles order as their bits do
+
+  /// Updates the rows in `held` consecutive fields of some lanes of one tile.
+  static void subtract_fields(std::span<const ColumnUpdate> updates, const Tile* mask, Index tile,
+                              Index lane, Index field, double* values, Magnitudes& largest) {
     constexpr std::array<double, 4> keep{0, 0, 0, 1};
-    std::array<Words, held> largest{};  // non-negative doubles order as their bits do
+    constexpr Index stride = octet_of_field(1) * tile_words;
+    double* first = values + first_row(tile, field, lane);
+    std::array<Reals, held> rows;
+#pragma GCC unroll 8
+    for (Index at = 0; at < held; ++at) rows[at] = load<Reals>(first + at * stride);
+    for (const ColumnUpdate& update : updates) {
+      const Words codes = load_words(update.column[tile], lane) >> (2 * field);
+      const auto table = Isa::table(update.value_of_code);
+#pragma GCC unroll 8
+      for (Index at = 0; at < held; ++at) rows[at] -= Isa::look_up(table, codes >> (2 * at));
+    }
+    if (mask != nullptr) {
+      const Words used = load_words(*mask, lane) >> (2 * field);
+#pragma GCC unroll 8
+      for (Index at = 0; at < held; ++at)
+        rows[at] *= Isa::look_up(Isa::table(keep), used >> (2 * at));
+    }
+#pragma GCC unroll 8
+    for (Index at = 0; at < held; ++at) {
+      store(first + at * stride, rows[at]);
+      const Words magnitude = reinterpret_cast<Words>(rows[at]) & (~std::uint64_t{0} >> 1);
+      largest[at] = magnitude > largest[at] ? magnitude : largest[at];
+    }
+  }
+
+  [[gnu::flatten]] static double subtract(const ColumnUpdate* updates, Index count,
+                                          const Tile* mask, Index tiles, double* values) {
+    Magnitudes largest{};
     for (Index tile = 0; tile < tiles; ++tile) {
       std::uint64_t used_in_all = ~std::uint64_t{0};
       for (const std::uint64_t word : mask[tile].words) used_in_all &= word;
-      const bool any_masked = ~used_in_all != 0;
+      const Tile* partial_mask = ~used_in_all != 0 ? &mask[tile] : nullptr;
       for (Index lane = 0; lane < tile_words; lane += lanes) {
         for (Index field = 0; field < word_fields; field += held) {
-          double* first = values + first_row(tile, field, lane);
-          constexpr Index stride = octet_of_field(1) * tile_words;
-          std::array<Reals, held> rows;
-#pragma GCC unroll 8
-          for (Index at = 0; at < held; ++at) rows[at] = load<Reals>(first + at * stride);
-          for (Index update = 0; update < count; ++update) {
-            const Words codes = load_words(updates[update].column[tile], lane) >> (2 * field);
-            const auto table = Isa::table(updates[update].value_of_code);
-#pragma GCC unroll 8
-            for (Index at = 0; at < held; ++at) rows[at] -= Isa::look_up(table, codes >> (2 * at));
-          }
-          if (any_masked) {
-            const Words used = load_words(mask[tile], lane) >> (2 * field);
-#pragma GCC unroll 8
-            for (Index at = 0; at < held; ++at)
-              rows[at] *= Isa::look_up(Isa::table(keep), used >> (2 * at));
-          }
-#pragma GCC unroll 8
-          for (Index at = 0; at < held; ++at) {
-            store(first + at * stride, rows[at]);
-            const Words magnitude = reinterpret_cast<Words>(rows[at]) & (~std::uint64_t{0} >> 1);
-            largest[at] = magnitude > largest[at] ? magnitude : largest[at];
-          }
+          subtract_fields({updates, count}, partial_mask, tile, lane, field, values, largest);
         }
       }
     }

@@ -7,11 +7,12 @@
 
 namespace winnow::kernels {
 
+constexpr Index lanes = short_dot_overrun + 1;
+using Reals [[gnu::vector_size(lanes * sizeof(double))]] = double;
+
 void subtract_short_dots(const double* rows, std::span<const double> vector,
                          std::span<const Index> slots, double* values) {
   vectorised([=] {
-    constexpr Index lanes = short_dot_overrun + 1;
-    using Reals [[gnu::vector_size(lanes * sizeof(double))]] = double;
     const Index length = vector.size();
     const Index whole = (length - 1) / lanes * lanes;
     Reals tail{};  // its zeros cancel what is read beyond a row
@@ -21,7 +22,7 @@ void subtract_short_dots(const double* rows, std::span<const double> vector,
     };
 
     for (Index first = 0; first < slots.size(); first += lanes) {
-      Reals sums[lanes]{};  // NOLINT(modernize-avoid-c-arrays): std::array would drop the attribute
+      std::array<Reals, lanes> sums{};
       const auto add = [&, starts = std::array{row(first), row(first + 1), row(first + 2),
                                                row(first + 3)}](Index from, const Reals& factors) {
 #pragma GCC unroll 4

@@ -1,5 +1,6 @@
 #include "engine/data/covariates.hpp"
 
+#include <algorithm>
 #include <armadillo>
 #include <cmath>
 #include <numeric>
@@ -22,14 +23,18 @@ void refuse_collinear(const arma::mat& triangle, const std::vector<std::string>&
     const arma::span earlier(0, column - 1);
     const arma::vec weights = arma::solve(arma::trimatu(triangle(earlier, earlier)),
                                           triangle(earlier, column), arma::solve_opts::fast);
-    constexpr Index most_named = 5;
+    const auto stem = [&](Index index) {
+      return fmt::format("'{}'", names[index].substr(0, names[index].find('[')));
+    };
     std::vector<std::string> partners;
-    for (Index other = 0; other < column && partners.size() <= most_named; ++other) {
-      if (std::abs(weights[other]) < 1e-6) continue;
-      partners.push_back(partners.size() < most_named ? "'" + names[other] + "'" : "others");
+    for (Index other = 0; other < column; ++other) {
+      if (std::abs(weights[other]) > 1e-6 && stem(other) != stem(column) &&
+          std::ranges::count(partners, stem(other)) == 0) {
+        partners.push_back(stem(other));
+      }
     }
-    throw InputError("covariate '{}' is collinear with {}; leave one of them out of --covar-name",
-                     names[column], fmt::join(partners, ", "));
+    throw InputError("covariate {} is collinear with {}; leave one of them out of --covar-name",
+                     stem(column), fmt::join(partners, ", "));
   }
 }
 

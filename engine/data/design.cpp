@@ -60,6 +60,14 @@ void Design::compute_loadings(Index threads) {
   }
 }
 
+std::vector<Index> Design::usable_in(MarkerRange range) const {
+  std::vector<Index> markers;
+  for (Index marker = range.first; marker < range.last; ++marker) {
+    if (norms_[marker] > 0) markers.push_back(marker);
+  }
+  return markers;
+}
+
 Index Design::usable_markers() const {
   return std::ranges::count_if(norms_, [](double norm) { return norm > 0; });
 }

@@ -33,6 +33,7 @@ class Design {
   /// too rare, or determined by the covariates.
   std::span<const double> norms() const { return norms_; }
   Index usable_markers() const;
+  std::vector<Index> usable_in(MarkerRange range) const;
 
   // By slot:
   /// 0 for a marker with no call.

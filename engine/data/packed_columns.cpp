@@ -6,6 +6,7 @@
 
 #include "engine/data/packed_products.hpp"
 #include "engine/parallel/threads.hpp"
+#include "kernels/dense.hpp"
 #include "kernels/indexing.hpp"
 
 namespace winnow {
@@ -33,7 +34,7 @@ class PackedAlgebra final : public ColumnAlgebra {
     for (double& value : remainder) value -= unit * std::nearbyint(value / unit);
     std::vector<double> rest(slots.size());
     score_rounded(remainder, unit, slots, rest.data());
-    std::transform(rest.begin(), rest.end(), out, out, std::plus{});
+    kernels::add_scaled(1, rest.data(), {out, slots.size()});
   }
 
   void gram(CentredColumn column, std::span<const Index> slots, double* out) override {

@@ -53,11 +53,13 @@ std::vector<std::string> GaussianLikelihood::parameter_names() {
   return {"heritability", "genetic_variance", "residual_variance", "intercept"};
 }
 
-void GaussianLikelihood::record(Rng& rng, std::vector<double>& draw) const {
+void GaussianLikelihood::record(bool any_effects, Rng& rng, std::vector<double>& draw) const {
   // X b = y - r, and y'r = y'u because y is orthogonal to the covariates.
   const double cross = kernels::dot(trait_.values, residual_.unprojected.values.data());
-  const double genetic = std::max(0.0, trait_squares_ - 2 * cross + residual_squares()) /
-                         static_cast<double>(covariates_.degrees_of_freedom());
+  // Without effects, only rounding would be left, and diagnostics on ranks would magnify it.
+  const double explained = any_effects ? trait_squares_ - 2 * cross + residual_squares() : 0;
+  const double genetic =
+      std::max(0.0, explained) / static_cast<double>(covariates_.degrees_of_freedom());
   draw.insert(draw.end(), {genetic / (genetic + variance_), genetic * scale_ * scale_,
                            variance_ * scale_ * scale_});
 

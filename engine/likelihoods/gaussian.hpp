@@ -43,7 +43,7 @@ class GaussianLikelihood {
 
   static std::vector<std::string> parameter_names();
   /// Appends the named parameters and then the covariates' effects, in the trait's units.
-  void record(Rng& rng, std::vector<double>& draw) const;
+  void record(bool any_effects, Rng& rng, std::vector<double>& draw) const;
 
   void save(Snapshot& snapshot) const;
   void load(const Snapshot& snapshot);

@@ -34,7 +34,9 @@ class SlabConditionals {
   template <class Probability>
   void credit(Positions positions, MarkerEstimates& estimates, Probability probability) const {
     kernels::vectorised([&, probability, positions, noise = residual_variance_] {
-      auto& [inclusions, effects, squares] = estimates.arrays;
+      double* inclusions = estimates.arrays[0].data();
+      double* effects = estimates.arrays[1].data();
+      double* squares = estimates.arrays[2].data();
 #pragma omp simd
       for (Index at = positions.first; at < positions.last; ++at) {
         const double share = probability(at, odds_[at]);

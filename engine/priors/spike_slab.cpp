@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/priors/slab_conditionals.hpp"
+#include "engine/sampling/proxy_sets.hpp"
 
 namespace winnow {
 namespace {
@@ -24,27 +25,22 @@ class SpikeSlab final : public GibbsRule {
 
   const Grid& begin_sweep(const SweepContext& context) override {
     context_ = context;
-    constexpr Index first_lesson = 16;
-    const Index sweep = context.sweep;
-    if (informed() && sweep >= first_lesson &&
-        (sweep == context.burn_in || (sweep < context.burn_in && std::has_single_bit(sweep)))) {
-      rates_.learn(context.tally->inclusions(), sweep, regions_);
-    }
+    if (informed() && context.sweep <= context.burn_in) learn();
     restart_clock();
-    return plan_.grid(sweep);
+    return plan_.grid(context.sweep);
   }
 
   void choose_visits(MarkerRange range, std::span<const Effect> effects,
                      std::vector<Index>& visits) override {
-    if (informed()) return rates_.draw(range, effects, *context_.rng, visits);
-    Rule::choose_visits(range, effects, visits);
+    if (informed()) {
+      rates_.draw(range, effects, *context_.rng, visits);
+    } else {
+      Rule::choose_visits(range, effects, visits);
+    }
   }
 
   void decide(Window& window) override {
-    window_ = &window;
-    conditionals_.open(window, informed() ? &rates_ : nullptr, inclusion_odds_, slab_,
-                       context_.residual_variance);
-    estimates_.reset(window.size());
+    open(window, informed() ? &rates_ : nullptr);
     for (Positions part = window.next_neighbourhood(); part.size() > 0;
          part = window.next_neighbourhood()) {
       conditionals_.require(part);
@@ -59,6 +55,14 @@ class SpikeSlab final : public GibbsRule {
       }
     }
     context_.tally->add(window.markers(), estimates_);
+  }
+
+  std::span<const MarkerSet> extra_sets() const override { return proxies_.sets(); }
+
+  /// Its estimates are not tallied: the windows have covered every marker once.
+  void decide_set(Window& window) override {
+    open(window, nullptr);
+    relocate(window.next_neighbourhood());
   }
 
   EffectEvidence end_sweep(std::span<const Effect> effects) override {
@@ -80,18 +84,40 @@ class SpikeSlab final : public GibbsRule {
   void save(Snapshot& snapshot) const override {
     snapshot["slab_variance_ratio"] = {slab_};
     snapshot["inclusion_odds"] = {inclusion_odds_};
-    if (informed()) rates_.save(snapshot);
+    if (!informed()) return;
+    rates_.save(snapshot);
+    proxies_.save(snapshot);
   }
 
   void load(const Snapshot& snapshot) override {
     slab_ = snapshot.at("slab_variance_ratio").at(0);
     inclusion_odds_ = snapshot.at("inclusion_odds").at(0);
-    if (informed()) rates_.load(snapshot);
+    if (!informed()) return;
+    rates_.load(snapshot);
+    proxies_.load(snapshot);
   }
 
  private:
   bool informed() const { return plan_.sampler() == Sampler::informed; }
   bool is_included(Index position) const { return window_->effects()[position] != 0; }
+
+  void learn() {
+    constexpr Index first_lesson = 16;
+    const Index sweep = context_.sweep;
+    const Index burn_in = context_.burn_in;
+    if (sweep >= first_lesson && (sweep == burn_in || std::has_single_bit(sweep))) {
+      rates_.learn(context_.tally->inclusions(), sweep, regions_);
+    }
+    if (sweep > 0 && (sweep == burn_in / 8 || sweep == burn_in / 2)) {
+      proxies_.learn(context_.tally->inclusions(), sweep, regions_, *context_.algebra);
+    }
+  }
+
+  void open(Window& window, const VisitRates* rates) {
+    window_ = &window;
+    conditionals_.open(window, rates, inclusion_odds_, slab_, context_.residual_variance);
+    estimates_.reset(window.size());
+  }
 
   void draw_inclusion_odds(double included, double excluded, Rng& rng) {
     const double numerator = rng.gamma(included);
@@ -186,6 +212,7 @@ class SpikeSlab final : public GibbsRule {
   const Partition& regions_;
   double candidates_;
   VisitRates rates_;
+  ProxySets proxies_;
   double slab_ = 1;
   double inclusion_odds_ = 1;
   double included_ = 0;

@@ -1,5 +1,7 @@
 #include "engine/sampling/analysis.hpp"
 
+#include "engine/data/regions.hpp"
+
 namespace winnow {
 
 Analysis::Analysis(const Genotypes& genotypes, RowSet rows, CovariateBasis covariates,
@@ -7,7 +9,7 @@ Analysis::Analysis(const Genotypes& genotypes, RowSet rows, CovariateBasis covar
     : design_(genotypes, std::move(rows), std::move(covariates), options.least_frequency,
               options.workers * options.threads_per_worker),
       regions_(find_regions(design_, options.workers * options.threads_per_worker)),
-      plan_(options.sampler, regions_, design_.rows().size()) {
+      plan_(options.sampler, design_, regions_) {
   const Index threads =
       std::min(options.threads_per_worker, useful_parts(options.sampler, design_.rows().size()));
   for (Index worker = 0; worker < options.workers; ++worker) {

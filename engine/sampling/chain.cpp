@@ -20,7 +20,8 @@ void Chain::advance(Index worker) {
                                          .burn_in = options_.burn_in,
                                          .residual_variance = likelihood_.variance(),
                                          .rng = &rng,
-                                         .tally = &tally_});
+                                         .tally = &tally_,
+                                         .algebra = &analysis_.sweeper(worker).algebra()});
   if (sweeps_ == options_.burn_in) tally_.clear();
   analysis_.sweeper(worker).sweep(grid, *rule_, effects_, likelihood_.residual());
   likelihood_.draw_variance(rule_->end_sweep(effects_), rng);
@@ -46,7 +47,7 @@ void Chain::keep_draw(Rng& rng) {
   if ((sweeps_ - options_.burn_in) % thinning_ != 0) return;
   const Index before = draws_.size();
   rule_->record(draws_);
-  likelihood_.record(rng, draws_);
+  likelihood_.record(!effects_.empty(), rng, draws_);
 
   // Past a bound on memory, drop every other draw.
   const Index width = draws_.size() - before;

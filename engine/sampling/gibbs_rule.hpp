@@ -14,6 +14,8 @@ struct SweepContext {
   Rng* rng = nullptr;
   /// Holds the sweeps so far; it is cleared when burn-in ends, after `begin_sweep`.
   MarkerTally* tally = nullptr;
+  /// For learning about the markers in burn-in.
+  DesignAlgebra* algebra = nullptr;
 };
 
 /// A prior on the effects, sampled by Gibbs. Effects have the prior variance of the residual,

@@ -11,18 +11,26 @@ constexpr Index sweeps_per_staggered = 8;
 
 }  // namespace
 
-SweepPlan::SweepPlan(Sampler sampler, const Partition& regions, Index individuals)
+SweepPlan::SweepPlan(Sampler sampler, const Design& design, const Partition& regions)
     : sampler_(sampler) {
   // Long windows spare messages and passes over the residual; short ones spare Gram entries.
-  const Index window_size = individuals < 4096 ? 384 : (sampler == Sampler::plain ? 512 : 1024);
+  Index window_size = sampler == Sampler::plain ? 512 : 1024;
+  if (design.rows().size() < 4096) window_size = 384;
+
+  // Sizes count only the markers that are not set aside.
+  const std::vector<Index> usable = design.usable_in({0, regions.markers()});
+  const auto add_grid = [&](const Partition& neighbourhoods) {
+    grids_.push_back({neighbourhoods.extended(usable, regions.markers()),
+                      neighbourhoods.joined(window_size).extended(usable, regions.markers())});
+  };
   if (sampler == Sampler::plain) {
-    grids_.emplace_back(Grid::regular(regions.markers(), least_neighbourhood), window_size);
+    add_grid(Partition::regular(usable.size(), least_neighbourhood));
     return;
   }
   const Partition neighbourhoods =
-      Grid::around_regions(regions, least_neighbourhood, largest_neighbourhood);
-  grids_.emplace_back(neighbourhoods, window_size);
-  grids_.emplace_back(Grid::staggered(neighbourhoods), window_size);
+      regions.restricted(usable).joined(least_neighbourhood).divided(largest_neighbourhood);
+  add_grid(neighbourhoods);
+  add_grid(neighbourhoods.staggered());
 }
 
 const Grid& SweepPlan::grid(Index sweep) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/data/design.hpp"
 #include "engine/sweep/grid.hpp"
 
 namespace winnow {
@@ -17,7 +18,7 @@ constexpr Index useful_parts(Sampler sampler, Index individuals) {
 /// The grids that a sampler's sweeps use. All chains on a Design share one plan.
 class SweepPlan {
  public:
-  SweepPlan(Sampler sampler, const Partition& regions, Index individuals);
+  SweepPlan(Sampler sampler, const Design& design, const Partition& regions);
 
   Sampler sampler() const { return sampler_; }
   std::span<const Grid> grids() const { return grids_; }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/data/regions.hpp"
+#include "engine/data/design_algebra.hpp"
+#include "engine/data/partition.hpp"
 #include "engine/parallel/job.hpp"
 #include "engine/random.hpp"
 

@@ -47,9 +47,9 @@ void Population::draw_tree() {
     std::uint64_t descendants;
     double born;
   };
-  std::vector<Lineage> lineages;
+  std::vector<Lineage> lineages(founders);
   for (Index founder = 0; founder < founders; ++founder) {
-    lineages.push_back({std::uint64_t{1} << founder, 0});
+    lineages[founder] = {std::uint64_t{1} << founder, 0};
   }
   branches_.clear();
   double time = 0;

@@ -15,7 +15,7 @@ std::vector<double> bayesian_q_values(std::span<const double> probabilities) {
   double expected_false = 0;
   for (Index first = 0, last = 0; first < order.size(); first = last) {
     const double probability = probabilities[order[first]];
-    while (++last < order.size() && probabilities[order[last]] == probability) continue;
+    for (++last; last < order.size() && probabilities[order[last]] == probability;) ++last;
     expected_false += (1 - probability) * static_cast<double>(last - first);
     for (Index at = first; at < last; ++at) {
       q_values[order[at]] = expected_false / static_cast<double>(last);

@@ -13,8 +13,7 @@ Index Posterior::lead_marker(Index region) const {
   const MarkerRange range = regions.markers[region];
   Index lead = range.first;
   for (Index marker = range.first; marker < range.last; ++marker) {
-    // Identical markers differ by rounding alone; the first leads.
-    if (markers.pip[marker] > markers.pip[lead] * (1 + 1e-6) || std::isnan(markers.pip[lead])) {
+    if (markers.pip[marker] > markers.pip[lead] || std::isnan(markers.pip[lead])) {
       lead = marker;
     }
   }

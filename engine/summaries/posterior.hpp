@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/data/regions.hpp"
+#include "engine/data/partition.hpp"
 #include "engine/parallel/job.hpp"
 #include "engine/summaries/diagnostics.hpp"
 

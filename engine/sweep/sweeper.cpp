@@ -23,8 +23,8 @@ void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,
   previous_.swap(effects);
   effects.clear();
   auto next = previous_.begin();
-  for (Index index = 0; index < grid.windows().size(); ++index) {
-    const MarkerRange range = grid.windows()[index];
+  for (Index index = 0; index < grid.windows.size(); ++index) {
+    const MarkerRange range = grid.windows[index];
     const auto first = next;
     next = std::ranges::lower_bound(first, previous_.end(), range.last, {}, &Effect::marker);
     rule.choose_visits(range, {first, next}, visits_);
@@ -32,6 +32,21 @@ void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,
     window.open(range, visits_, {first, next}, residual);
     rule.decide(window);
     window.close(residual, effects);
+  }
+
+  for (const MarkerSet& set : rule.extra_sets()) {
+    const auto in_set = [&](const Effect& effect) {
+      return std::ranges::binary_search(set, effect.marker);
+    };
+    previous_.clear();
+    std::ranges::copy_if(effects, std::back_inserter(previous_), in_set);
+    if (previous_.empty()) continue;
+    window.open_set(set, previous_, residual);
+    rule.decide_set(window);
+    std::erase_if(effects, in_set);
+    const auto others = std::ssize(effects);
+    window.close(residual, effects);
+    std::ranges::inplace_merge(effects, effects.begin() + others, {}, &Effect::marker);
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "engine/data/proxies.hpp"
 #include "engine/sweep/window.hpp"
 
 namespace winnow {
@@ -16,6 +17,10 @@ class Rule {
   virtual void choose_visits(MarkerRange range, std::span<const Effect> effects,
                              std::vector<Index>& visits);
   virtual void decide(Window& window) = 0;
+
+  /// Further sets of markers to decide together, after the windows, if they hold an effect.
+  virtual std::span<const MarkerSet> extra_sets() const { return {}; }
+  virtual void decide_set(Window& /*window*/) {}
 };
 
 /// The loop under every sampler and solver: score a window, decide, update the residual.
@@ -25,6 +30,8 @@ class Sweeper {
   Sweeper(const Design& design, std::span<const Grid> grids, Index threads, Index cache_bytes);
   Sweeper(const Sweeper&) = delete;
   Sweeper& operator=(const Sweeper&) = delete;
+
+  DesignAlgebra& algebra() { return algebra_; }
 
   /// `grid` is one of the constructor's. `effects` lists those that are not zero, ascending.
   /// On entry and on return, residual == y - X * effects.

@@ -6,10 +6,15 @@ namespace winnow {
 
 void Window::open(MarkerRange range, std::span<const Index> markers,
                   std::span<const Effect> effects, const Residual& residual) {
-  markers_ = markers;
-  neighbourhood_ = {};
+  open_set(markers, effects, residual);
   window_ = extent_ = range;
-  next_start_ = &grid_.neighbourhoods().starts()[grid_.neighbourhoods().part_of(range.first)];
+  next_start_ = &grid_.neighbourhoods.starts()[grid_.neighbourhoods.part_of(range.first)];
+}
+
+void Window::open_set(std::span<const Index> markers, std::span<const Effect> effects,
+                      const Residual& residual) {
+  markers_ = markers;
+  neighbourhood_ = window_ = extent_ = {};
   for (auto* array : {&scores_, &norms_, &effects_}) array->assign(size() + padding, 0);
 
   algebra_.score(residual, markers, {scores_.data(), size()});
@@ -28,12 +33,13 @@ void Window::open(MarkerRange range, std::span<const Index> markers,
 Positions Window::next_neighbourhood() {
   neighbourhood_.first = neighbourhood_.last;
   if (neighbourhood_.first == size()) return neighbourhood_;
+  gathered_positions_.clear();
+  if (window_.size() == 0) return neighbourhood_ = {0, size()};
   while (next_start_[1] <= markers_[neighbourhood_.first]) ++next_start_;
   extent_.first = *next_start_++;
   neighbourhood_.last = size() == window_.size()
                             ? *next_start_ - window_.first
                             : std::ranges::lower_bound(markers_, *next_start_) - markers_.begin();
-  gathered_positions_.clear();
   return neighbourhood_;
 }
 
@@ -57,9 +63,16 @@ const float* Window::gram_row(Index position) {
   if (index == gathered_positions_.size()) {
     gathered_positions_.push_back(position);
     gathered_.resize(std::max(gathered_.size(), (index + 1) * wanted.size()));
-    const float* row = gram_.row(markers_[position], extent_, wanted);
-    std::ranges::transform(wanted, &gathered_[index * wanted.size()],
-                           [&](Index marker) { return row[marker - extent_.first]; });
+    float* out = &gathered_[index * wanted.size()];
+    if (window_.size() == 0) {
+      uncached_.resize(size());
+      algebra_.gram(markers_.subspan(position, 1), markers_, uncached_);
+      std::ranges::copy(uncached_, out);
+    } else {
+      const float* row = gram_.row(markers_[position], extent_, wanted);
+      std::ranges::transform(wanted, out,
+                             [&](Index marker) { return row[marker - extent_.first]; });
+    }
   }
   return &gathered_[index * wanted.size()];
 }

@@ -34,6 +34,9 @@ class Window {
   /// Scores `markers`, which ascend within `range` and include all those of `effects`.
   void open(MarkerRange range, std::span<const Index> markers, std::span<const Effect> effects,
             const Residual& residual);
+  /// The same for markers from anywhere, which form one neighbourhood.
+  void open_set(std::span<const Index> markers, std::span<const Effect> effects,
+                const Residual& residual);
   /// Takes the changes out of the residual, and appends the effects that are not zero.
   void close(Residual& residual, std::vector<Effect>& effects);
 
@@ -45,7 +48,7 @@ class Window {
   const Grid& grid_;
   GramCache gram_;
   std::span<const Index> markers_;
-  MarkerRange window_;
+  MarkerRange window_;                 ///< empty for a set
   const Index* next_start_ = nullptr;  ///< among the starts of the grid's neighbourhoods
   Positions neighbourhood_;
   MarkerRange extent_;  ///< from the neighbourhood's first marker to the window's end
@@ -61,6 +64,7 @@ class Window {
   std::vector<Effect> changes_;
   std::vector<Index> gathered_positions_;  ///< whose rows lie in `gathered_`
   std::vector<float> gathered_;
+  std::vector<double> uncached_;
 };
 
 }  // namespace winnow

@@ -58,6 +58,8 @@ struct Problem {
     Snapshot snapshot = chain.save();
     snapshot["sweeps"] = {static_cast<double>(step % 2)};  // on either grid
     snapshot["visit_levels"] = {255, 100, 30, 200, 60};
+    snapshot["proxy_set_sizes"] = {3, 2};
+    snapshot["proxy_set_markers"] = {0, 2, 4, 1, 4};
     snapshot["residual_variance"] = {state.noise};
     snapshot["slab_variance_ratio"] = {state.slab};
     snapshot["inclusion_odds"] = {state.odds};

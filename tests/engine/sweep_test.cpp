@@ -1,5 +1,6 @@
 #include <boost/test/unit_test.hpp>
 
+#include "engine/data/regions.hpp"
 #include "engine/sweep/sweeper.hpp"
 #include "tests/support/problem.hpp"
 
@@ -47,7 +48,8 @@ struct Problem {
   arma::vec by_windows(Index window_size, Index cache_bytes) const {
     const Genotypes genotypes = store(calls);
     const Design design(genotypes, all_rows(rows), basis_of(covariates), 0, 1);
-    const std::vector grids{Grid(Grid::regular(markers, 7), window_size)};
+    const Partition neighbourhoods = Partition::regular(markers, 7);
+    const std::vector grids{Grid{neighbourhoods, neighbourhoods.joined(window_size)}};
     Sweeper sweeper(design, grids, 1, cache_bytes);
     Residual residual{design.rows().spread({trait.begin(), trait.end()}), {0, 0}};
     std::vector<Effect> effects;
@@ -112,8 +114,8 @@ BOOST_AUTO_TEST_CASE(regions_hold_linked_markers_and_stop_at_chromosome_ends) {
 }
 
 BOOST_AUTO_TEST_CASE(staggered_neighbourhoods_share_no_inner_boundary) {
-  const Partition parts = Grid::around_regions(Partition({0, 3, 9, 40, 700, 701, 760}), 32, 256);
-  const Partition staggered = Grid::staggered(parts);
+  const Partition parts = Partition({0, 3, 9, 40, 700, 701, 760}).joined(32).divided(256);
+  const Partition staggered = parts.staggered();
   BOOST_TEST(staggered.markers() == 760);
   for (Index part = 1; part < parts.size(); ++part) {
     BOOST_TEST(parts[part].size() <= 256);

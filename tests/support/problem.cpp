@@ -56,10 +56,10 @@ RowSet all_rows(Index rows) {
 }
 
 CovariateBasis basis_of(const arma::mat& covariates) {
-  std::vector<Covariate> columns;
+  std::vector<Covariate> columns(covariates.n_cols);
   for (Index column = 0; column < covariates.n_cols; ++column) {
-    columns.push_back(
-        {std::to_string(column), {covariates.begin_col(column), covariates.end_col(column)}});
+    columns[column] = {std::to_string(column),
+                       {covariates.begin_col(column), covariates.end_col(column)}};
   }
   return {covariates.n_rows, columns};
 }

@@ -1,0 +1,44 @@
+#include "engine/sampling/proxy_sets.hpp"
+
+#include <numeric>
+
+namespace winnow {
+
+void ProxySets::learn(std::span<const double> inclusions, Index sweeps, const Partition& regions,
+                      DesignAlgebra& algebra) {
+  constexpr double likely = 0.25;
+  std::vector<Index> leads;
+  for (Index region = 0; region < regions.size(); ++region) {
+    const std::span own = inclusions.subspan(regions[region].first, regions[region].size());
+    if (std::accumulate(own.begin(), own.end(), 0.0) <= likely * static_cast<double>(sweeps))
+      continue;
+    // The margin lets rounding decide no tie between identical markers.
+    const double nearly_best = 0.999 * std::ranges::max(own);
+    const auto lead = std::ranges::find_if(own, [=](double sum) { return sum >= nearly_best; });
+    leads.push_back(regions[region].first + (lead - own.begin()));
+  }
+  // Earlier sets stay: a QTL that they have spread thinly no longer looks likely anywhere.
+  for (MarkerSet& set : find_distant_proxies(algebra, leads)) {
+    if (std::ranges::count(sets_, set) == 0) sets_.push_back(std::move(set));
+  }
+}
+
+void ProxySets::save(Snapshot& snapshot) const {
+  auto& sizes = snapshot["proxy_set_sizes"];
+  auto& markers = snapshot["proxy_set_markers"];
+  for (const MarkerSet& set : sets_) {
+    sizes.push_back(static_cast<double>(set.size()));
+    markers.insert(markers.end(), set.begin(), set.end());
+  }
+}
+
+void ProxySets::load(const Snapshot& snapshot) {
+  sets_.clear();
+  const double* next = snapshot.at("proxy_set_markers").data();
+  for (const double size : snapshot.at("proxy_set_sizes")) {
+    sets_.emplace_back(next, next + static_cast<Index>(size));
+    next += sets_.back().size();
+  }
+}
+
+}  // namespace winnow
