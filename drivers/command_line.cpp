@@ -59,8 +59,8 @@ void CommandLine::add_number(const std::string& name, T& value, double least, do
                              const std::string& help) {
   constexpr bool whole = !std::is_same_v<T, double>;
   const auto assign = [=, &value](const std::string& given) {
-    const double number = parse_number(given).value_or(NAN);
-    if (!(number >= least && number <= most) ||
+    const double number = parse_number(given).value_or(least - 1);
+    if (number < least || number > most ||
         (whole && (number != std::floor(number) || given.find(',') != std::string::npos))) {
       throw InputError("{} needs a {}number from {} to {}, not {}", flag_of(name),
                        whole ? "whole " : "", least, most, in_quotes(given));
@@ -88,6 +88,9 @@ std::optional<std::string> CommandLine::parse(std::span<const std::string> argum
     app_->parse(std::vector<std::string>(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::CallForHelp&) {
     return app_->help();
+  } catch (const CLI::ConfigError& error) {
+    fault = fmt::format("{}: {}; write each line as option = value, without dashes",
+                        app_->get_config_ptr()->results().at(0), error.what());
   } catch (const CLI::ParseError& error) {
     fault = error.what();
   }
@@ -105,8 +108,8 @@ std::optional<std::string> CommandLine::parse(std::span<const std::string> argum
 std::string shell_text(std::span<const std::string> arguments) {
   std::string text;
   for (const std::string& argument : arguments) {
-    const bool plain = !argument.empty() && std::ranges::all_of(argument, [](unsigned char byte) {
-      return std::isalnum(byte) != 0 ||
+    const bool plain = !argument.empty() && std::ranges::all_of(argument, [](char byte) {
+      return std::isalnum(static_cast<unsigned char>(byte)) != 0 ||
              std::string_view("-_./,=:+").find(byte) != std::string::npos;
     });
     text += text.empty() ? "" : " ";

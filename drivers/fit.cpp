@@ -75,7 +75,8 @@ Provenance provenance_of(const std::string& command, const FitArguments& argumen
                        {"trait", list(data.records().trait_names())},
                        {"covar-name", list(input.covariates)},
                        {"factor", list(input.factors)},
-                       {"missing", list(input.missing)}},
+                       {"missing", list(input.missing)},
+                       {"missing-call", list(input.missing_calls)}},
           .files = data.files()};
 }
 
@@ -98,10 +99,9 @@ void run_fit(const Invocation& invocation) {
   const Communicator& world = invocation.world;
   Log& log = invocation.log;
   FitArguments arguments;
-  CommandLine command_line(
-      "fit",
-      "  winnow fit --bfile mice --pheno pheno.csv --trait HDL --covar covar.csv --out hdl\n\n"
-      "Fits all markers at once, and lists the regions that hold a QTL.");
+  CommandLine command_line("fit",
+                           "  winnow fit --bfile mice --pheno pheno.csv --trait HDL --out hdl\n\n"
+                           "Fits all markers at once, and lists the regions that hold a QTL.");
   add_options(command_line, arguments);
   if (!invocation.parse(command_line)) return;
   const std::string& out = arguments.run.out;

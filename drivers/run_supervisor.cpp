@@ -11,8 +11,13 @@ std::atomic<bool> stop_requested = false;
 }  // namespace
 
 void catch_stop_signals() {
-  for (const int signal : {SIGUSR1, SIGTERM}) {
-    std::signal(signal, [](int /*signal*/) { stop_requested = true; });
+  const auto request_stop = [](int signal) {
+    stop_requested = true;
+    if (signal == SIGINT) std::signal(SIGINT, SIG_DFL);  // a second Ctrl-C ends it at once
+  };
+  for (const int signal : {SIGUSR1, SIGTERM, SIGINT, SIGHUP}) {
+    const bool was_ignored = std::signal(signal, request_stop) == SIG_IGN;  // as under nohup
+    if (was_ignored && (signal == SIGINT || signal == SIGHUP)) std::signal(signal, SIG_IGN);
   }
 }
 

@@ -6,7 +6,7 @@
 
 namespace winnow {
 
-/// From now on SIGUSR1 and SIGTERM ask the farm to store its jobs and stop.
+/// From now on SIGUSR1, SIGTERM, SIGINT and SIGHUP ask the farm to store its jobs and stop.
 void catch_stop_signals();
 
 /// Ties the farm to signals, the checkpoint timer and the progress display.

@@ -11,6 +11,9 @@ void add_genotype_options(CommandLine& command_line, InputOptions& options) {
   command_line.excludes("--bfile");
   command_line.add("--map FILE", options.map, "A table of marker, chr and pos");
   command_line.needs("--geno");
+  command_line.add("--missing-call A,B", options.missing_calls,
+                   "More codes for a missing call, or 'none'");
+  command_line.needs("--geno");
   command_line.add("--keep FILE", options.keep, "Use only the individuals listed");
   command_line.add("--remove FILE", options.remove, "Drop the individuals listed");
   command_line.add("--extract FILE", options.extract, "Use only the markers listed");

@@ -14,7 +14,7 @@ std::unique_ptr<GenotypeFile> open_genotypes(const InputOptions& options, Log& l
   }
   auto file = options.geno.empty() ? open_plink(options.bfile)
                                    : open_genotype_table(options.geno, options.map,
-                                                         MissingCodes(options.missing), log);
+                                                         MissingCodes(options.missing_calls), log);
   const Roster& roster = file->roster();
   if (roster.size() > kernels::max_rows) {
     throw InputError("{} has {}; the limit is {}, so split the file", roster.path,

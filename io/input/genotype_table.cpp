@@ -44,7 +44,7 @@ class CodingSurvey {
   [[noreturn]] static void refuse(const std::pair<const double, std::string>& doubtful) {
     throw InputError(
         "{}: {} could be a value, a slip or a code for a missing call; correct it, or say which "
-        "with --missing={} or --missing=none",
+        "with --missing-call={} or --missing-call=none",
         doubtful.second, doubtful.first, doubtful.first);
   }
 
@@ -63,6 +63,11 @@ class GenotypeTable final : public GenotypeFile {
     TableReader table(path);
     const IdColumns ids(table);
     columns_ = ids.others();
+    if (table.find_column({"pat"}) && table.find_column({"mat"})) {  // as plink --recode A writes
+      for (const std::string_view name : {"pat", "mat", "sex", "phenotype"}) {
+        std::erase(columns_, table.find_column({name}));
+      }
+    }
     if (columns_.empty()) {
       throw InputError(
           "{}: found no marker columns; a genotype table has a header, then a row for "

@@ -79,8 +79,13 @@ void Roster::refuse_duplicates() const {
 }
 
 IdColumns::IdColumns(const TableReader& table) : family_(table.find_column({"fid"})) {
-  id_ = table.find_column({"iid"}).value_or(
-      table.find_column({"id", "sample", "sample_id", "individual", "taxa"}).value_or(0));
+  auto named = table.find_column({"iid"});
+  if (!named) named = table.find_column({"id"});
+  is_guess_ = !named;
+  if (!named && table.header()[0].empty()) {  // the first column may be mere row numbers
+    named = table.find_column({"sample", "sample_id", "individual", "animal", "taxa", "line"});
+  }
+  id_ = named.value_or(0);
   if (family_ == id_) family_.reset();
   for (Index column = 0; column < table.header().size(); ++column) {
     if (column != id_ && column != family_ && !table.header()[column].empty()) {
@@ -108,8 +113,7 @@ std::vector<Index> join(const Roster& genotyped, const Roster& other) {
   const auto exact = [=](const Individual& individual) { return key_of(individual, with_family); };
   match_by(genotyped, other, exact, rows);
   if (std::ranges::count(rows, unmatched) > 0) {
-    match_by(
-        genotyped, other, [&](const auto& one) { return lower_case(exact(one)); }, rows);
+    match_by(genotyped, other, [&](const auto& one) { return lower_case(exact(one)); }, rows);
   }
   if (std::ranges::all_of(rows, [](Index row) { return row == unmatched; })) {
     throw InputError(
@@ -123,11 +127,14 @@ std::vector<Index> join(const Roster& genotyped, const Roster& other) {
 Roster read_id_list(LineReader& lines) {
   Roster roster{lines.path(), true, {}};
   std::unordered_set<std::string> seen;
-  while (lines.next()) {
+  std::optional<Index> named_column;
+  for (bool first = true; lines.next(); first = false) {
     const auto words = list_words(lines.text());
+    if (first && !words.empty() && lower_case(words[0]) == "id") named_column = 0;
     if (words.empty() || words[0].starts_with('#')) continue;
-    roster.has_families = roster.has_families && words.size() > 1;
-    Individual individual{words[0], words[words.size() > 1 ? 1 : 0], lines.number()};
+    const Index column = named_column.value_or(words.size() > 1 ? 1 : 0);
+    roster.has_families = roster.has_families && column == 1;
+    const Individual individual{words[0], words[column], lines.number()};
     if (seen.insert(key_of(individual, true)).second) roster.individuals.push_back(individual);
   }
   return roster;

@@ -24,20 +24,23 @@ struct Roster {
   void refuse_duplicates() const;
 };
 
-/// Which columns of a table identify its rows: IID and FID, a column with a name such as "id",
-/// or else the first.
+/// Which columns of a table identify its rows: IID and FID, or "id", or else the first.
 class IdColumns {
  public:
   explicit IdColumns(const TableReader& table);
 
   Roster empty_roster(const TableReader& table) const;
   Individual read(const TableReader& table) const;
+  Index id() const { return id_; }
+  /// Whether no column is named id or IID.
+  bool is_guess() const { return is_guess_; }
   /// The other columns that have a name.
   const std::vector<Index>& others() const { return others_; }
 
  private:
   std::optional<Index> family_;
   Index id_;
+  bool is_guess_;
   std::vector<Index> others_;
 };
 
@@ -48,7 +51,7 @@ inline constexpr Index unmatched = std::numeric_limits<Index>::max();
 /// Throws an InputError if nobody matches.
 std::vector<Index> join(const Roster& genotyped, const Roster& other);
 
-/// Reads a list with an id, or a family and an id, on each line.
+/// Reads a list with an id, or a family and an id, on each line; or a table that starts with "id".
 Roster read_id_list(LineReader& lines);
 
 }  // namespace winnow

@@ -10,6 +10,7 @@ struct InputOptions {
   std::string bfile;
   std::string geno;
   std::string map;
+  std::vector<std::string> missing_calls;
   std::string keep;
   std::string remove;
   std::string extract;

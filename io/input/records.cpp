@@ -21,6 +21,34 @@ std::set<double> distinct(std::span<const double> values, Index most) {
   return seen;
 }
 
+/// Two words become 0 and 1. The case is the word that says so, or else the later one.
+Variable read_trait(const SampleTable& table, Index column, bool family_was_given, Log& log) {
+  Variable trait = table.is_text(column) ? table.factor(column) : Variable{};
+  if (trait.levels.size() != 2) {
+    trait = table.numbers(column, "correct it, write NA, or name it in --missing");
+  } else if (std::set<std::string>{"case", "affected", "diseased", "+"}.contains(
+                 lower_case(trait.levels[0]))) {
+    std::ranges::reverse(trait.levels);
+    for (double& value : trait.values) value = 1 - value;
+  }
+  const auto values = distinct(trait.values, 4);
+  if (values == std::set<double>{0, 1, 2} && !family_was_given) {
+    throw InputError(
+        "{}: trait {} mixes 0, 1 and 2, as case/control codes with 0 for missing do; if so write "
+        "NA for 0, and if they are scores give --family gaussian",
+        table.path(), in_quotes(trait.name));
+  }
+  if (values.size() == 2) {
+    const double high = *values.rbegin();
+    log.line(
+        "{}: binary, with {} ({}); fitted on a linear scale, where PIPs and the false "
+        "discovery rate are approximate",
+        trait.name, count_of(std::ranges::count(trait.values, high), "case"),
+        trait.levels.empty() ? fmt::format("{}", high) : in_quotes(trait.levels[1]) + " = 1");
+  }
+  return trait;
+}
+
 std::vector<Index> find_all(const SampleTable& table, std::span<const std::string> names,
                             std::string_view option) {
   std::vector<Index> columns;
@@ -39,10 +67,10 @@ std::vector<Index> find_all(const SampleTable& table, std::span<const std::strin
 Records::Records(const InputOptions& options, const Roster& genotyped, std::vector<bool> kept,
                  std::vector<InputFile>& files, Log& log)
     : trait_path_(options.pheno), kept_(std::move(kept)) {
-  const SampleTable pheno(options.pheno, genotyped, MissingCodes(options.missing), log);
+  const SampleTable pheno(options.pheno, "PHENO", genotyped, MissingCodes(options.missing), log);
   files.push_back({"pheno", pheno.path(), pheno.checksum()});
   if (!options.covar.empty()) {
-    const SampleTable covar(options.covar, genotyped, MissingCodes(options.missing), log);
+    const SampleTable covar(options.covar, "COVAR", genotyped, MissingCodes(options.missing), log);
     files.push_back({"covar", covar.path(), covar.checksum()});
     choose_covariates(covar, options);
   } else if (!options.covariates.empty() || !options.factors.empty()) {
@@ -103,19 +131,7 @@ void Records::choose_traits(const SampleTable& table, const InputOptions& option
     }
   }
   for (const Index column : find_all(table, names, "--trait")) {
-    traits_.push_back(table.numbers(column, "correct it, write NA, or name it in --missing"));
-    const auto values = distinct(traits_.back().values, 4);
-    if (values == std::set<double>{0, 1, 2} && options.family.empty()) {
-      throw InputError(
-          "{}: trait {} mixes 0, 1 and 2, as case/control codes with 0 for missing do; if so give "
-          "--missing=0, and if they are scores give --family gaussian",
-          table.path(), in_quotes(traits_.back().name));
-    }
-    if (values.size() == 2) {
-      log.line("{}: has only the values {} and {} ({}); effects are on that linear scale",
-               traits_.back().name, *values.begin(), *values.rbegin(),
-               count_of(std::ranges::count(traits_.back().values, *values.rbegin()), "case"));
-    }
+    traits_.push_back(read_trait(table, column, !options.family.empty(), log));
   }
 }
 

@@ -15,7 +15,8 @@ constexpr double largest_value = 1e100;
 
 /// A first row that names a genotyped individual is data; its columns are named as PLINK would.
 std::optional<std::vector<std::string>> names_if_headless(const TableReader::Fields& first,
-                                                          const Roster& genotyped) {
+                                                          const Roster& genotyped,
+                                                          std::string_view stem) {
   const auto has = [&](auto matches) {
     return std::ranges::any_of(genotyped.individuals, matches);
   };
@@ -31,17 +32,18 @@ std::optional<std::vector<std::string>> names_if_headless(const TableReader::Fie
     return {};
   }
   for (Index number = 1; names.size() < first.size(); ++number) {
-    names.push_back(fmt::format("PHENO{}", number));
+    names.push_back(fmt::format("{}{}", stem, number));
   }
   return names;
 }
 
 }  // namespace
 
-SampleTable::SampleTable(const std::string& path, const Roster& genotyped, MissingCodes missing,
-                         Log& log)
+SampleTable::SampleTable(const std::string& path, std::string_view stem, const Roster& genotyped,
+                         MissingCodes missing, Log& log)
     : missing_(std::move(missing)), log_(log) {
-  TableReader table(path, [&](const auto& first) { return names_if_headless(first, genotyped); });
+  TableReader table(path,
+                    [&](const auto& first) { return names_if_headless(first, genotyped, stem); });
   const IdColumns ids(table);
   if (ids.others().empty()) {
     throw InputError(
@@ -60,11 +62,41 @@ SampleTable::SampleTable(const std::string& path, const Roster& genotyped, Missi
   }
   separator_ = table.separator();
   checksum_ = table.checksum();
+  const std::string id_name =
+      ids.id() == 0 ? "the first column" : "column " + in_quotes(table.header()[ids.id()]);
+  if (ids.is_guess()) refuse_rival_ids(genotyped, id_name);
   rows_ = join(genotyped, roster_);
 
-  const Index matched = rows_.size() - std::ranges::count(rows_, unmatched);
-  log.line("{}: {}, of which {} have no genotypes", path, count_of(roster_.size(), "row"),
-           roster_.size() - matched);
+  std::vector<bool> matched(roster_.size());
+  for (const Index row : rows_) {
+    if (row != unmatched) matched[row] = true;
+  }
+  std::vector<std::string> strangers;
+  for (Index row = 0; row < matched.size(); ++row) {
+    if (!matched[row]) strangers.push_back(roster_.individuals[row].id);
+  }
+  log.line("{}: {}, joined on {}; {}", path, count_of(roster_.size(), "row"), id_name,
+           strangers.empty() ? "all have genotypes" : "no genotypes for " + some_of(strangers));
+}
+
+void SampleTable::refuse_rival_ids(const Roster& genotyped, const std::string& id_name) const {
+  std::unordered_set<std::string_view> known;
+  for (const Individual& individual : genotyped.individuals) known.insert(individual.id);
+  for (Index column = 0; column < names_.size(); ++column) {
+    std::unordered_set<std::string_view> found;
+    for (const std::string& cell : cells_[column]) {
+      if (known.contains(cell)) found.insert(cell);
+    }
+    // A trait of whole numbers can match numbered ids too, but it repeats itself.
+    if (10 * found.size() < 9 * std::min(roster_.size(), known.size()) ||
+        std::ranges::equal(cells_[column], roster_.individuals, {}, {}, &Individual::id)) {
+      continue;
+    }
+    throw InputError(
+        "{}: no column is named id, and {} holds the genotypes' ids, so {} may not; name the right "
+        "one id",
+        path(), in_quotes(names_[column]), id_name);
+  }
 }
 
 Index SampleTable::find(const std::string& name, std::string_view option) const {
@@ -133,7 +165,9 @@ void SampleTable::resolve_sentinels(Index column, std::vector<double>& values) c
 
 Variable SampleTable::factor(Index column) const {
   const auto& cells = cells_[column];
+  const bool has_plus = std::ranges::count(cells, "+") > 0;
   const auto is_absent = [&](const std::string& cell) {
+    if (cell == "-" && has_plus) return false;
     return missing_.match(cell) || (!missing_.were_given() && MissingCodes::is_usual_sentinel(
                                                                   parse_number(cell).value_or(0)));
   };

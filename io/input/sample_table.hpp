@@ -16,7 +16,9 @@ struct Variable {
 /// A table of traits or covariates, joined to the genotyped individuals.
 class SampleTable {
  public:
-  SampleTable(const std::string& path, const Roster& genotyped, MissingCodes missing, Log& log);
+  /// Without a header, columns are named `stem` and a number.
+  SampleTable(const std::string& path, std::string_view stem, const Roster& genotyped,
+              MissingCodes missing, Log& log);
 
   const std::string& path() const { return roster_.path; }
   std::uint64_t checksum() const { return checksum_; }
@@ -33,6 +35,7 @@ class SampleTable {
   Variable factor(Index column) const;
 
  private:
+  void refuse_rival_ids(const Roster& genotyped, const std::string& id_name) const;
   std::string place(Index row, Index column) const;
   void resolve_sentinels(Index column, std::vector<double>& values) const;
   Variable for_genotyped(Index column, const std::vector<double>& by_row) const;

@@ -25,12 +25,10 @@ void log_regions(const FitTables& fit, Log& log) {
       std::ranges::count_if(order, [&](Index at) { return fit.is_selected(at); });
   const Index shown = std::min(order.size(), selected == 0 ? 3 : std::min<Index>(selected, 15));
   std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(shown), {},
-                            [&](Index at) {
-                              return std::pair{-regions.pip[at], at};
-                            });
-  log.line("  {} QTL among {} at a Bayesian false discovery rate of {}{}", selected,
+                            [&](Index at) { return std::pair{-regions.pip[at], at}; });
+  log.line("  {} QTL among {} at a Bayesian false discovery rate of {}{}:", selected,
            count_of(order.size(), "region"), fit.fdr,
-           selected == 0 ? "; the nearest misses:" : (shown < selected ? "; the surest:" : ":"));
+           shown == selected ? "" : "; the likeliest regions");
 
   const auto row = [&](auto... cells) {
     log.line("    {:<5} {:>12} {:>12}  {:>5}  {:<20} {:>7} {:>10}", cells...);

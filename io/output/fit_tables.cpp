@@ -21,7 +21,7 @@ Table FitTables::markers() const {
   for (Index index = 0; index < order.file_indices.size(); ++index) {
     (*in_map_order)[order.file_indices[index]] = index;
   }
-  const auto text = [this](std::string_view Marker::*field) -> Text {
+  const auto text = [this](std::string_view Marker::* field) -> Text {
     return [this, field](Index row) { return marker_table[row].*field; };
   };
   const auto estimate = [=](const std::vector<double>& values, double if_filtered_out) -> Real {
@@ -67,7 +67,7 @@ Table FitTables::regions() const {
 }
 
 Table FitTables::parameters() const {
-  const auto statistic = [this](double DrawSummary::*field) -> Real {
+  const auto statistic = [this](double DrawSummary::* field) -> Real {
     return [this, field](Index row) { return posterior.parameters[row].summary.*field; };
   };
   const auto name = [this](Index row) -> std::string_view {

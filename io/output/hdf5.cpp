@@ -1,6 +1,7 @@
 #include "io/output/hdf5.hpp"
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 #include <stdexcept>
 
@@ -38,13 +39,11 @@ std::string last_error() {
 
 }  // namespace
 
-Hdf5::Hdf5(std::int64_t id, std::string path) : path_(std::move(path)) {
-  check(id);
-  id_.reset(new hid_t(id), [](const hid_t* owned) {
-    H5Idec_ref(*owned);
-    delete owned;
-  });
-}
+Hdf5::Hdf5(std::int64_t id, std::string path) : path_(std::move(path)), id_(id) { check(id); }
+
+Hdf5::Hdf5(const Hdf5& other) : path_(other.path_), id_(other.id_) { H5Iinc_ref(id_); }
+
+Hdf5::~Hdf5() { H5Idec_ref(id_); }
 
 void Hdf5::check(std::int64_t status) const {
   if (status < 0) throw std::runtime_error(path_ + ": " + last_error());
@@ -96,7 +95,7 @@ void Hdf5::set_value(const std::string& attribute, T value) const {
   const Hdf5 space = own(H5Screate(H5S_SCALAR));
   const Hdf5 made =
       own(H5Acreate(id(), attribute.c_str(), type<T>().id(), space.id(), H5P_DEFAULT, H5P_DEFAULT));
-  check(H5Awrite(made.id(), type<T>().id(), &value));
+  check(H5Awrite(made.id(), type<T>().id(), static_cast<const void*>(&value)));
 }
 
 template <class T>
@@ -104,7 +103,7 @@ T Hdf5::value(const std::string& attribute) const {
   const Hdf5 found = own(H5Aopen(id(), attribute.c_str(), H5P_DEFAULT));
   check(H5Sget_simple_extent_npoints(own(H5Aget_space(found.id())).id()) == 1 ? 0 : -1);
   T value{};
-  check(H5Aread(found.id(), type<T>().id(), &value));
+  check(H5Aread(found.id(), type<T>().id(), static_cast<void*>(&value)));
   return value;
 }
 
@@ -159,7 +158,8 @@ void Hdf5::append(std::span<const T> values) const {
   check(H5Sselect_hyperslab(place.id(), H5S_SELECT_SET, start.data(), nullptr, added.data(),
                             nullptr));
   const Hdf5 source = own(H5Screate_simple(rank, added.data(), nullptr));
-  check(H5Dwrite(id(), type<T>().id(), source.id(), place.id(), H5P_DEFAULT, values.data()));
+  check(H5Dwrite(id(), type<T>().id(), source.id(), place.id(), H5P_DEFAULT,
+                 std::as_bytes(values).data()));
   check(H5Dflush(id()));  // closing a dataset would write too, but could not report a failure
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,6 +16,10 @@ class Hdf5 {
   /// Without file locks, which fail on Lustre and some NFS mounts.
   static Hdf5 create(const std::string& path);
   static Hdf5 open(const std::string& path);
+  Hdf5(const Hdf5& other);
+  Hdf5& operator=(const Hdf5&) = delete;
+  ~Hdf5();
+
   /// Writes out all that is buffered.
   void flush() const;
 
@@ -53,7 +57,7 @@ class Hdf5 {
   Hdf5(std::int64_t id, std::string path);
   /// Takes over an identifier that the library just returned.
   Hdf5 own(std::int64_t id) const { return {id, path_}; }
-  std::int64_t id() const { return *id_; }
+  std::int64_t id() const { return id_; }
   void check(std::int64_t status) const;
   template <class T>
   Hdf5 type() const;
@@ -63,7 +67,7 @@ class Hdf5 {
   T value(const std::string& attribute) const;
 
   std::string path_;
-  std::shared_ptr<const std::int64_t> id_;
+  std::int64_t id_;
 };
 
 }  // namespace winnow

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include <sys/file.h>
 #include <unistd.h>
 
 #include "engine/error.hpp"
@@ -15,16 +16,25 @@ PendingFile::PendingFile(std::string path)
   if (std::filesystem::is_directory(path_, ignored)) {
     throw InputError("cannot write {}: it is a folder; choose another --out", path_);
   }
-  file_ = std::fopen(temporary_path_.c_str(), "wb");
+  if (std::filesystem::path(path_).filename().string().starts_with('.')) {
+    throw InputError("{} would be a hidden file; end --out with a name, as in results/run1", path_);
+  }
+  file_ = std::fopen(temporary_path_.c_str(), "ab");
   if (file_ == nullptr) {
     throw InputError("cannot write {}: {}; give an --out in a folder that exists and is writable",
                      path_, std::strerror(errno));
   }
+  // Other failures mean a file system without locks, as on some clusters.
+  if (flock(fileno(file_), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    std::fclose(file_);
+    throw InputError("another run is writing {}; wait for it, or choose another --out", path_);
+  }
+  check(ftruncate(fileno(file_), 0) == 0);
 }
 
 PendingFile::~PendingFile() {
+  if (!committed_) std::remove(temporary_path_.c_str());
   std::fclose(file_);
-  std::remove(temporary_path_.c_str());
 }
 
 void PendingFile::write(std::string_view bytes) {
@@ -36,6 +46,7 @@ void PendingFile::flush() { check(std::fflush(file_) == 0 && fsync(fileno(file_)
 void PendingFile::commit() {
   flush();
   check(std::rename(temporary_path_.c_str(), path_.c_str()) == 0);
+  committed_ = true;
 }
 
 void PendingFile::check(bool succeeded) const {

@@ -10,7 +10,7 @@ namespace winnow {
 /// failure leaves neither half a result nor harm to an earlier one.
 class PendingFile {
  public:
-  /// Throws an InputError at once if the place cannot be written.
+  /// Throws an InputError at once if the place cannot be written, or another run is at it.
   explicit PendingFile(std::string path);
   ~PendingFile();
   PendingFile(const PendingFile&) = delete;
@@ -32,6 +32,7 @@ class PendingFile {
   std::string path_;
   std::string temporary_path_;
   std::FILE* file_ = nullptr;
+  bool committed_ = false;
 };
 
 }  // namespace winnow

@@ -1,7 +1,8 @@
 #include "io/output/simulation_files.hpp"
 
-#include <fmt/core.h>
+#include <filesystem>
 
+#include "engine/error.hpp"
 #include "io/bed_format.hpp"
 #include "io/output/text_table.hpp"
 #include "kernels/bed_repacker.hpp"
@@ -43,6 +44,12 @@ Table truth_of(Index trait, std::span<const SimulatedQtl> qtl) {
 }  // namespace
 
 void write_simulation(const SimulationOptions& options, const std::string& prefix) {
+  for (const char* ending : {".bed", ".bim", ".fam", ".pheno.csv", ".covar.csv"}) {
+    if (std::filesystem::exists(prefix + ending) &&
+        !std::filesystem::exists(prefix + ".truth.tsv")) {
+      throw InputError("{}{} exists, and was not simulated; choose another --out", prefix, ending);
+    }
+  }
   PendingFile bed(prefix + ".bed");
   PendingFile bim(prefix + ".bim");
   PendingFile fam(prefix + ".fam");

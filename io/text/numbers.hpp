@@ -13,7 +13,7 @@ std::optional<double> parse_number(std::string_view text);
 /// Empty, NA, N/A, #N/A, NaN, "." or "-", in any letter case.
 bool is_missing(std::string_view text);
 
-/// What `--missing` says: further codes for a missing value, or "none".
+/// What `--missing` or `--missing-call` says: further codes for a missing value, or "none".
 class MissingCodes {
  public:
   MissingCodes() = default;

@@ -42,8 +42,7 @@ std::string lower_case(std::string_view text) {
 std::string in_quotes(std::string_view text) {
   constexpr Index longest = 60;
   std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(
-      shown, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
+  std::ranges::replace_if(shown, [](unsigned char byte) { return std::iscntrl(byte) != 0; }, ' ');
   return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
 }
 

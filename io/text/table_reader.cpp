@@ -22,12 +22,21 @@ Index count_filled(const TableReader::Fields& fields) {
   return std::ranges::count_if(fields, [](std::string_view field) { return !field.empty(); });
 }
 
+bool names_a_key(const TableReader::Fields& fields) {
+  return std::ranges::any_of(fields, [](std::string_view field) {
+    const std::string name = lower_case(field);
+    return name == "id" || name == "iid" || name == "marker";
+  });
+}
+
 /// Moves a quoted field's text, in which "" is a quote, to its start. Returns its end, and leaves
 /// `at` after the closing quote; returns null if there is none.
 char* unquote(char*& at, const char* end) {
   char* out = at++;
   for (; at < end; *out++ = *at++) {
-    if (*at == '"' && (++at == end || *at != '"')) return out;
+    if (*at != '"') continue;
+    ++at;
+    if (at == end || *at != '"') return out;
   }
   return nullptr;
 }
@@ -107,7 +116,9 @@ bool TableReader::is_title(Index width) {
   const bool next_is_data = std::ranges::any_of(
       fields_, [](std::string_view field) { return parse_number(field).has_value(); });
   const bool next_could_be_header = !next_is_data && count_filled(fields_) + 1 >= width;
+  const bool next_is_header = next_could_be_header && names_a_key(fields_);
   split(ahead_[0], separator_);
+  if (next_is_header && !names_a_key(fields_)) return true;
   if (fields_.size() == width - 1 && count_filled(fields_) == width - 1) {
     return next_could_be_header && fields_.size() <= 2;
   }
@@ -136,7 +147,8 @@ void TableReader::read_header(Index width, const HeaderGuess& guess) {
 
 std::optional<Index> TableReader::find_column(std::initializer_list<std::string_view> names) const {
   for (Index column = 0; column < header_.size(); ++column) {
-    const std::string name = lower_case(header_[column]).substr(header_[column].starts_with('#'));
+    const std::string name =
+        lower_case(header_[column]).substr(header_[column].starts_with('#') ? 1 : 0);
     if (std::ranges::count(names, name) > 0) return column;
   }
   return {};

@@ -38,6 +38,9 @@ SAME_TABLE = {
     "plink": lambda lines: ["#FID\tIID\ttrait1", *(
         "0\t" + line.replace(",", "\t") for line in lines[1:])],
     "upper case ids": lambda lines: ["ID,trait1", *map(str.upper, lines[1:])],
+    "row numbers": lambda lines: [",line,trait1", *(
+        f"{number},{line}" for number, line in enumerate(shuffled(lines)[1:]))],
+    "title of two cells": lambda lines: ["Root angle,2013", *lines],
     "id last": lambda lines: [",".join(line.split(",")[::-1]) for line in lines],
 }
 
@@ -103,6 +106,30 @@ def test_a_factor_is_its_indicator_columns(small):
     assert markers[0] == markers[1] == markers[2]
 
 
+def test_plus_and_minus_are_levels_and_two_words_are_a_binary_trait(small):
+    sick, treated = np.arange(331) % 5 < 2, np.arange(331) % 2 == 1
+    options = [*small[:4], "--trait", "status", "--covar-name", "treated"]
+    write_columns("sim.pheno.csv", status=1 * sick, treated=1 * treated)
+    expected = fit(*options)[0]
+    write_columns("sim.pheno.csv", status=np.where(sick, "case", "control"),
+                  treated=np.where(treated, "-", "+"))
+    assert fit(*options)[0] == expected
+
+
+def test_missing_codes_of_traits_leave_genotypes_alone(small):
+    arguments = ["--geno", write_geno("geno.csv", read_calls("sim")[:, :50]), *small[2:4]]
+    assert fit(*arguments, "--missing=0") == fit(*arguments)
+
+
+def test_the_pedigree_columns_of_a_plink_raw_file_are_no_markers(small):
+    arguments = ["--geno", write_geno("geno.csv", read_calls("sim")[:, :50]), *small[2:4]]
+    expected = fit(*arguments)
+    edit("geno.csv", lambda lines: [lines[0].replace("id", "FID,IID,PAT,MAT,SEX,PHENOTYPE"), *(
+        "0," + line.replace(",", f",0,0,{row % 2},{row},", 1)
+        for row, line in enumerate(lines[1:]))])
+    assert fit(*arguments) == expected
+
+
 def test_filtered_markers_keep_their_rows(small):
     Path("out.txt").write_text("snp500\n")
     fit(*small, "--chr", 2, "--exclude", "out.txt", "--maf", 0.1)
@@ -144,12 +171,17 @@ FAULTS = {
     "text in trait": (editing("sim.pheno.csv", set_value(8, "12kg")), [], [".csv:8", "'12kg'"]),
     "doubtful sentinel": (editing("sim.pheno.csv", set_value(8, -9)), [], [":8", "--missing=-9"]),
     "doubtful comma": (editing("sim.pheno.csv", set_value(8, '"1,234"')), [], [":8", "ambiguous"]),
-    "case codes": (lambda: write_columns("sim.pheno.csv", y=RAMP % 3), [], ["--missing=0"]),
+    "case codes": (lambda: write_columns("sim.pheno.csv", y=RAMP % 3), [], ["mixes 0, 1 and 2"]),
     "collinear": (covariates(a=RAMP, b=RAMP % 5, c=2 * RAMP + 1), [],
                   ["sim.covar.csv", "'c' is collinear with 'a';"]),
     "slip in covariate": (covariates(a=[*RAMP[1:], "1O"]), [], [":332", "--factor"]),
     "level spelt twice": (covariates(sex=["M", "F"] * 165 + ["m"]), [], [":332", "letter case"]),
     "a level each": (covariates(tag=[f"t{index}" for index in RAMP]), [], ["'tag'", "too many"]),
+    "rival ids": (editing("sim.pheno.csv", lambda lines: ["plot,plant,y", *(
+        f"{number},{line}" for number, line in enumerate(lines[1:]))]), [], ["'plant' holds"]),
+    "nested factors": (covariates(field=RAMP % 2, plot=RAMP % 4), ["--factor", "field,plot"],
+                       ["'plot' is collinear with 'field';"]),
+    "folder as prefix": (None, ["--out", "./"], ["hidden file"]),
     "mistyped flag": (None, ["--iteratoins", 5], ["'--iteratoins'", "'--iterations'"]),
     "mistyped trait": (None, ["--trait", "trat1"], ["did you mean 'trait1'"]),
     "mistyped model": (None, ["--model", "spikeslab"], ["did you mean 'spike-slab'"]),
@@ -180,7 +212,7 @@ def test_a_fault_gets_one_clear_message_and_harms_no_earlier_result(small, fault
     assert {path: path.read_bytes() for path in Path().glob("winnow.*")} == earlier
 
 
-@pytest.mark.parametrize("stray, words", [(9, "--missing=9"), (-1, "--missing=-1")])
+@pytest.mark.parametrize("stray, words", [(9, "--missing-call=9"), (-1, "--missing-call=-1")])
 def test_a_stray_code_among_calls_is_not_taken_for_a_dosage(small, stray, words):
     calls = read_calls("sim")[:, :20]
     calls[4, 7] = stray

@@ -79,6 +79,22 @@ def test_names_stay_text_in_a_spreadsheet(small):
         "'=1+1", 'say "a"', "tab\there", "-5"]
 
 
+def test_a_second_run_on_the_same_prefix_is_refused(small):
+    first = subprocess.Popen(command("fit", *small, "--iterations", 10**8), text=True,
+                             stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    assert any("individuals used" in line for line in first.stdout)
+    assert "another run" in winnow("fit", *small, status=2).stderr
+    assert os.path.exists("winnow.h5.partial")
+    first.terminate()
+    assert first.wait(timeout=60) == 75
+
+
+def test_simulate_overwrites_only_its_own_files(small):
+    simulate("sim", markers=20)
+    os.remove("sim.truth.tsv")
+    assert "not simulated" in winnow("simulate", "--out", "sim", status=2).stderr
+
+
 def test_progress_is_a_bar_on_a_terminal_and_absent_from_the_log(small):
     ours, theirs = pty.openpty()
     process = subprocess.Popen(command("fit", *small, "--iterations", 10**8), stderr=theirs,

@@ -43,6 +43,13 @@ def test_threads_that_share_one_chain(sampler):
                              [(1, 2, 1), (2, 2, 2)])
 
 
+def test_distant_proxies(small):
+    calls = read_calls("sim")
+    write_geno("twice.csv", calls[:, [*range(1237), *range(0, 1237, 2)]])
+    assert_same_on_all_grids(["--geno", "twice.csv", *small[2:], "--iterations", 200],
+                             [(1, 2, 1), (3, 1, 3)])
+
+
 def test_more_ranks_than_blocks():
     data = simulate("tiny", individuals=53, markers=11, qtl=2, covariates=1)
     assert_same_on_all_grids([*data, "--iterations", 100], [(3, 1, 3)])

@@ -114,6 +114,39 @@ def test_identical_markers_share_a_qtl_even_across_windows():
     assert len(found) == 1 and int(found[0]["n_markers"]) >= 400
 
 
+@pytest.mark.parametrize("changed", [0, 3])
+def test_distant_proxies_share_a_qtl_as_their_likelihoods_say(changed):
+    simulate("sim", individuals=1000, markers=2000, qtl=0)
+    generator = np.random.default_rng(2)
+    calls = read_calls("sim")
+    calls[:, 100] = calls[:, 1700] = generator.binomial(2, 0.4, 1000)
+    calls[:changed, 100] = (calls[:changed, 100] + 1) % 3
+    trait = 0.6 * calls[:, 1700] + generator.normal(size=1000)
+    write_geno("geno.csv", calls)
+    write_columns("pheno.csv", y=trait)
+    winnow("fit", "--geno", "geno.csv", "--pheno", "pheno.csv", "--iterations", 5000)
+    unexplained = 1 - np.corrcoef(trait, calls[:, [100, 1700]].T)[0, 1:] ** 2
+    likelihoods = (unexplained / unexplained[0]) ** -500
+    assert column("winnow.markers.tsv", "pip")[[100, 1700]] == pytest.approx(
+        likelihoods / likelihoods.sum(), abs=0.03)
+
+
+def test_markers_set_aside_do_not_cut_a_region():
+    simulate("sim", individuals=500, markers=400, qtl=0)
+    calls = read_calls("sim")
+    calls[:, 101:300] = 0
+    calls[:, 300] = calls[:, 100]
+    write_geno("geno.csv", calls)
+    write_columns("pheno.csv", y=2 * calls[:, 100] + np.random.default_rng(3).normal(size=500))
+    winnow("fit", "--geno", "geno.csv", "--pheno", "pheno.csv")
+    found, = [row for row in rows("winnow.regions.tsv") if row["selected"] == "1"]
+    assert int(found["first_marker"][3:]) <= 101 and int(found["last_marker"][3:]) >= 301
+
+
+def test_a_model_that_is_mostly_empty_converges():
+    assert "Converged" in winnow("fit", *simulate("sim", markers=6, qtl=0)).stdout
+
+
 def test_planted_qtl_and_heritability_are_recovered():
     data = simulate("sim", individuals=2000, markers=5000, qtl=12, heritability=0.6)
     assert "Converged" in winnow("fit", *data).stdout
