@@ -17,6 +17,12 @@ std::optional<std::vector<std::string>> names_if_headless(const TableReader::Fie
   return {{"marker", "chr", "pos"}};
 }
 
+std::string letters_of(std::string_view name) {
+  std::string letters = lower_case(name);
+  std::erase_if(letters, [](unsigned char byte) { return std::ispunct(byte) != 0 || byte == ' '; });
+  return letters;
+}
+
 }  // namespace
 
 MarkerMap::MarkerMap(const std::string& path) {
@@ -40,6 +46,7 @@ MarkerMap::MarkerMap(const std::string& path) {
     if (number) commas.observe(fields[*position], [&] { return table.place(); });
     const Locus locus{std::string(is_missing(fields[*chromosome]) ? "" : fields[*chromosome]),
                       number.value_or(NAN)};
+    by_letters_.emplace(letters_of(fields[name]), locus);
     if (!loci_.emplace(fields[name], locus).second) {
       throw InputError("{}: marker {} appears twice; keep one row", table.place(),
                        in_quotes(fields[name]));
@@ -50,9 +57,13 @@ MarkerMap::MarkerMap(const std::string& path) {
 }
 
 Marker MarkerMap::locate(const std::string& name) const {
-  const auto found = loci_.find(name);
-  if (found == loci_.end()) return {name, "", NAN, "", ""};
-  return {name, found->second.chromosome, found->second.position, "", ""};
+  const auto at = [&](const Locus& locus) {
+    return Marker{name, locus.chromosome, locus.position, "", ""};
+  };
+  if (const auto found = loci_.find(name); found != loci_.end()) return at(found->second);
+  const std::string letters = letters_of(name);
+  if (by_letters_.count(letters) == 1) return at(by_letters_.find(letters)->second);
+  return {name, "", NAN, "", ""};
 }
 
 }  // namespace winnow

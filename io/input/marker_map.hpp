@@ -15,7 +15,8 @@ class MarkerMap {
   explicit MarkerMap(const std::string& path);
 
   std::uint64_t checksum() const { return checksum_; }
-  /// With an empty chromosome if the map lacks it.
+  /// By its name, or else by its letters and digits in any case, since R and spreadsheets alter
+  /// column names. With an empty chromosome if that finds none, or several.
   Marker locate(const std::string& name) const;
 
  private:
@@ -24,6 +25,7 @@ class MarkerMap {
     double position;
   };
   std::unordered_map<std::string, Locus> loci_;
+  std::unordered_multimap<std::string, Locus> by_letters_;
   std::uint64_t checksum_ = 0;
 };
 

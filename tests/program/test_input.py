@@ -90,7 +90,8 @@ def test_a_genotype_table_with_an_unsorted_map_gives_the_result_of_the_bed(small
     order = sorted(range(len(loci)), key=lambda index: (loci[index][0], -index))
     names = [loci[index][1] for index in order]
     write_geno("geno.csv", read_calls("sim")[:, order], names)
-    write_table("map.csv", ["marker", "chr", "pos"], [[one[1], one[0], one[3]] for one in loci])
+    write_table("map.csv", ["marker", "chr", "pos"], [
+        [one[1].replace("snp7", "SNP-7"), one[0], one[3]] for one in loci])
     fit("--geno", "geno.csv", "--map", "map.csv", *small[2:])
     found = rows("winnow.markers.tsv")
     assert [row["marker"] for row in found] == names
