@@ -164,6 +164,10 @@ class GenericKernels {
     const auto offset = [&](Index at) {
       return task.slots[at < task.count ? at : task.count - 1] * tiles * tile_words;
     };
+    // Past the end of the list, the next call most likely goes on with the next slots.
+    const auto guess = [&](Index at) {
+      return offset(at) + (at < task.count ? 0 : at + 1 - task.count) * tiles * tile_words;
+    };
     const auto list_at = [](const std::uint16_t* lists, Index words) {
       return reinterpret_cast<const std::uint16_t*>(reinterpret_cast<const char*>(lists) +
                                                     words * list_width / 4);
@@ -173,7 +177,7 @@ class GenericKernels {
       std::array<Index, group> later;
       for (Index column = 0; column < group; ++column) {
         now[column] = offset(first + column);
-        later[column] = offset(first + column + ahead);
+        later[column] = guess(first + column + ahead);
         for (Index entry = 0; list_width > 0 && entry < tiles * list_width + 16; entry += 32) {
           __builtin_prefetch(list_at(task.lists, later[column]) + entry);
         }

@@ -40,6 +40,13 @@ class ColumnAlgebra {
                      double* out) = 0;
   virtual void gram(CentredColumn column, std::span<const Index> slots, double* out) = 0;
   virtual void subtract(std::span<const ColumnStep> steps, RowVector& vector) = 0;
+
+  /// Both in turn; a store may do them in one pass.
+  virtual void subtract_and_score(std::span<const ColumnStep> steps, RowVector& vector,
+                                  std::span<const Index> slots, double* out) {
+    subtract(steps, vector);
+    score(vector, Precision::sampling, slots, out);
+  }
 };
 
 /// Some markers of some individuals, as read.

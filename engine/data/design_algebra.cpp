@@ -18,15 +18,6 @@ DesignAlgebra::DesignAlgebra(const Design& design, Index threads)
       lent_(design, lent_bytes),
       dealt_(design.shard()) {}
 
-void DesignAlgebra::score(const Residual& residual, std::span<const Index> markers,
-                          std::span<double> out) {
-  dealt_.deal(markers, 1, out);
-  columns_->score(residual.unprojected, Precision::sampling, dealt_.own_slots(),
-                  dealt_.own_values(0));
-  scale_and_project(1, residual.coordinates.data(), dealt_.own_values(0));
-  dealt_.exchange();
-}
-
 void DesignAlgebra::gram(std::span<const Index> rows, std::span<const Index> markers,
                          std::span<double> out) {
   dealt_.deal(markers, rows.size(), out);
@@ -39,22 +30,35 @@ void DesignAlgebra::gram(std::span<const Index> rows, std::span<const Index> mar
 }
 
 void DesignAlgebra::subtract(std::span<const Effect> changes, Residual& residual) {
-  constexpr Index batch = LentColumns::most_at_once;
-  std::array<Index, batch> markers{};
-  std::array<ColumnStep, batch> steps;
-  for (Index first = 0; first < changes.size(); first += batch) {
-    const Index count = std::min(batch, changes.size() - first);
-    for (Index at = 0; at < count; ++at) markers[at] = changes[first + at].marker;
-    const auto columns = lent_.fetch({markers.data(), count});
-    for (Index at = 0; at < count; ++at) {
-      const double change = changes[first + at].value;
-      steps[at] = {columns[at].centred, change * columns[at].scale};
-      for (Index covariate = 0; covariate < residual.coordinates.size(); ++covariate) {
-        residual.coordinates[covariate] -= change * columns[at].loadings[covariate];
-      }
-    }
-    columns_->subtract({steps.data(), count}, residual.unprojected);
+  for (Index first = 0; first < changes.size(); first += steps_.size()) {
+    const std::span batch = changes.subspan(first, std::min(steps_.size(), changes.size() - first));
+    columns_->subtract(begin_update(batch, residual), residual.unprojected);
   }
+}
+
+void DesignAlgebra::subtract_and_score(std::span<const Effect> changes, Residual& residual,
+                                       std::span<const Index> markers, std::span<double> out) {
+  const Index earlier = changes.size() - std::min(steps_.size(), changes.size());
+  subtract(changes.first(earlier), residual);
+  dealt_.deal(markers, 1, out);
+  columns_->subtract_and_score(begin_update(changes.subspan(earlier), residual),
+                               residual.unprojected, dealt_.own_slots(), dealt_.own_values(0));
+  scale_and_project(1, residual.coordinates.data(), dealt_.own_values(0));
+  dealt_.exchange();
+}
+
+std::span<const ColumnStep> DesignAlgebra::begin_update(std::span<const Effect> changes,
+                                                        Residual& residual) {
+  std::array<Index, LentColumns::most_at_once> markers{};
+  std::ranges::transform(changes, markers.begin(), &Effect::marker);
+  const auto columns = lent_.fetch({markers.data(), changes.size()});
+  for (Index at = 0; at < changes.size(); ++at) {
+    steps_[at] = {columns[at].centred, changes[at].value * columns[at].scale};
+    for (Index covariate = 0; covariate < residual.coordinates.size(); ++covariate) {
+      residual.coordinates[covariate] -= changes[at].value * columns[at].loadings[covariate];
+    }
+  }
+  return {steps_.data(), changes.size()};
 }
 
 void DesignAlgebra::scale_and_project(double scale, const double* coordinates,

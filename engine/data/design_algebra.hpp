@@ -19,15 +19,12 @@ struct Effect {
 
 /// Products with the Design's matrix X. Each is collective over the team: ranks and threads
 /// divide the markers, and every rank gets the whole answer, with the same bits however it was
-/// divided. Holds scratch memory, so each job's thread needs its own.
+/// divided. Holds scratch memory, so each job's thread needs its own. Lists of markers ascend.
 class DesignAlgebra {
  public:
   DesignAlgebra(const Design& design, Index threads);
 
   const Design& design() const { return design_; }
-
-  /// out = X[, markers]' r. Lists of markers ascend, here and below.
-  void score(const Residual& residual, std::span<const Index> markers, std::span<double> out);
 
   /// out = X[, rows]' X[, markers], row after row. At most LentColumns::most_at_once rows.
   void gram(std::span<const Index> rows, std::span<const Index> markers, std::span<double> out);
@@ -35,7 +32,14 @@ class DesignAlgebra {
   /// r -= X changes
   void subtract(std::span<const Effect> changes, Residual& residual);
 
+  /// The same, and then out = X[, markers]' r.
+  void subtract_and_score(std::span<const Effect> changes, Residual& residual,
+                          std::span<const Index> markers, std::span<double> out);
+
  private:
+  /// For at most LentColumns::most_at_once changes: updates the coordinates, and returns what is
+  /// left to do to the vector.
+  std::span<const ColumnStep> begin_update(std::span<const Effect> changes, Residual& residual);
   /// Turns products with centred columns into products with the Design's, times `scale`.
   void scale_and_project(double scale, const double* coordinates, double* values) const;
 
@@ -44,6 +48,7 @@ class DesignAlgebra {
   std::unique_ptr<ColumnAlgebra> columns_;
   LentColumns lent_;
   DealtMarkers dealt_;
+  std::array<ColumnStep, LentColumns::most_at_once> steps_;
 };
 
 }  // namespace winnow

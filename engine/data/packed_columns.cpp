@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 #include "engine/data/packed_products.hpp"
 #include "engine/parallel/threads.hpp"
@@ -53,28 +53,30 @@ class PackedAlgebra final : public ColumnAlgebra {
 
   void subtract(std::span<const ColumnStep> steps, RowVector& vector) override {
     in_parallel(row_parts_, [this, steps, values = vector.values.data()](Index part) {
-      Share& share = shares_[part];
-      share.largest = 0;
-      share.updates.resize(steps.size());
       for (Index panel = first_panel(part, row_parts_); panel < first_panel(part + 1, row_parts_);
            ++panel) {
-        std::ranges::transform(steps, share.updates.begin(), [&](const ColumnStep& one) {
-          const double mean = one.column.mean;
-          return kernels::ColumnUpdate{
-              columns_.part(one.column, panel).data(),
-              {-mean * one.step, (1 - mean) * one.step, (2 - mean) * one.step, 0}};
-        });
-        const Index first = columns_.matrix().first_tile(panel);
-        const double largest = kernels::packed_kernels().subtract(
-            share.updates.data(), steps.size(), &rows_.mask()[first],
-            columns_.matrix().panel_tiles(panel), values + first * kernels::tile_rows);
-        share.largest = std::max(share.largest, largest);
+        subtract_in(panel, steps, values, shares_[part]);
       }
     });
-    vector.largest = 0;
-    for (Index part = 0; part < row_parts_; ++part) {
-      vector.largest = std::max(vector.largest, shares_[part].largest);
+    vector.largest = take_largest();
+  }
+
+  /// Each panel is rounded straight after its update, so the unit must come from a bound.
+  void subtract_and_score(std::span<const ColumnStep> steps, RowVector& vector,
+                          std::span<const Index> slots, double* out) override {
+    if (steps.empty()) return score(vector, Precision::sampling, slots, out);
+    double bound = vector.largest;
+    for (const ColumnStep& one : steps) bound += 2 * std::abs(one.step);
+    if (threads_for(slots) >= 2 * row_parts_) {  // several threads would update each panel
+      subtract(steps, vector);
+      score_rounded(vector.values, bound, slots, out);
+      return;
     }
+    score_rounded(vector.values, bound, slots, out,
+                  [this, steps, values = vector.values.data()](Index panel, Share& share) {
+                    subtract_in(panel, steps, values, share);
+                  });
+    vector.largest = take_largest();
   }
 
  private:
@@ -95,6 +97,30 @@ class PackedAlgebra final : public ColumnAlgebra {
   }
   Index threads_for(std::span<const Index> slots) const {
     return threads_worth(slots.size() * columns_.column_bytes(), shares_.size());
+  }
+
+  void subtract_in(Index panel, std::span<const ColumnStep> steps, double* values,
+                   Share& share) const {
+    share.updates.resize(steps.size());
+    std::ranges::transform(steps, share.updates.begin(), [&](const ColumnStep& one) {
+      const double mean = one.column.mean;
+      return kernels::ColumnUpdate{
+          columns_.part(one.column, panel).data(),
+          {-mean * one.step, (1 - mean) * one.step, (2 - mean) * one.step, 0}};
+    });
+    const Index first = columns_.matrix().first_tile(panel);
+    const double largest = kernels::packed_kernels().subtract(
+        share.updates.data(), steps.size(), &rows_.mask()[first],
+        columns_.matrix().panel_tiles(panel), values + first * kernels::tile_rows);
+    share.largest = std::max(share.largest, largest);
+  }
+
+  double take_largest() {
+    double largest = 0;
+    for (Index part = 0; part < row_parts_; ++part) {
+      largest = std::max(largest, std::exchange(shares_[part].largest, 0));
+    }
+    return largest;
   }
 
   /// Leaves the sums of each part of the columns in the first of its shares.
@@ -142,12 +168,18 @@ class PackedAlgebra final : public ColumnAlgebra {
   }
 
   /// Returns the unit to which the values were rounded: a power of two, so that sums stay exact.
+  template <class Prepare = decltype([](Index /*panel*/, Share& /*share*/) {})>
   double score_rounded(std::span<const double> values, double largest, std::span<const Index> slots,
-                       double* out) {
+                       double* out, Prepare prepare = {}) {
     const double unit =
         largest > 0 ? std::ldexp(1, std::ilogb(largest / kernels::fixed_point_limit) + 1) : 1;
     const Split split = multiply(slots, row_parts_, [=](Share& share) {
-      share.total = share.products.aim_at(values.data(), 1 / unit);
+      share.total = 0;
+      for (Index panel = share.products.first_panel(); panel < share.products.last_panel();
+           ++panel) {
+        prepare(panel, share);
+        share.total += share.products.aim_at(panel, values.data(), 1 / unit);
+      }
     });
     std::int64_t total = 0;
     for (Index part = 0; part < row_parts_; ++part) total += shares_[part].total;

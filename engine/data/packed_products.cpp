@@ -35,15 +35,11 @@ std::int32_t* PackedProducts::whole(Index panel) {
   return &whole_[(panel - first_panel_) * whole_per_panel + MissingLists::first_row];
 }
 
-std::int64_t PackedProducts::aim_at(const double* values, double scale) {
+std::int64_t PackedProducts::aim_at(Index panel, const double* values, double scale) {
   const TileMatrix& matrix = columns_.matrix();
   plane_count_ = kernels::max_planes;
-  std::int64_t total = 0;
-  for (Index panel = first_panel_; panel < last_panel_; ++panel) {
-    total += kernels_.quantise(values + matrix.first_tile(panel) * kernels::tile_rows, scale,
-                               matrix.panel_tiles(panel), planes(panel), whole(panel));
-  }
-  return total;
+  return kernels_.quantise(values + matrix.first_tile(panel) * kernels::tile_rows, scale,
+                           matrix.panel_tiles(panel), planes(panel), whole(panel));
 }
 
 void PackedProducts::aim_at(const CentredColumn& column, const Tile* mask) {

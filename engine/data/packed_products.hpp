@@ -11,8 +11,11 @@ class PackedProducts {
   explicit PackedProducts(const PackedColumns& columns) : columns_(columns) {}
 
   void take_panels(Index first, Index last);
-  /// The operand is `values * scale`, rounded. Returns its sum over the panels.
-  std::int64_t aim_at(const double* values, double scale);
+  Index first_panel() const { return first_panel_; }
+  Index last_panel() const { return last_panel_; }
+
+  /// The operand is `values * scale`, rounded. Call for each panel; returns its sum there.
+  std::int64_t aim_at(Index panel, const double* values, double scale);
   /// The operand is a masked column: a plane of calls and, where needed, one of missing calls.
   void aim_at(const CentredColumn& column, const kernels::Tile* mask);
 

@@ -25,7 +25,7 @@ std::vector<Index> screen(DesignAlgebra& algebra, std::span<const Index> group) 
   for (Index first = 0; first < design.norms().size(); first += batch) {
     const auto markers = design.usable_in({first, std::min(first + batch, design.norms().size())});
     scores.resize(markers.size());
-    algebra.score(sum, markers, scores);
+    algebra.subtract_and_score({}, sum, markers, scores);
     for (Index at = 0; at < markers.size(); ++at) {
       // Half the final threshold, as the group's other members blur the score.
       if (scores[at] * scores[at] > least_r2 / 2 * design.norms()[markers[at]]) {

@@ -57,7 +57,10 @@ class SpikeSlab final : public GibbsRule {
     context_.tally->add(window.markers(), estimates_);
   }
 
-  std::span<const MarkerSet> extra_sets() const override { return proxies_.sets(); }
+  std::span<const MarkerSet> extra_sets() const override {
+    constexpr Index sweeps_per_visit = 3;
+    return context_.sweep % sweeps_per_visit == 0 ? proxies_.sets() : std::span<const MarkerSet>{};
+  }
 
   /// Its estimates are not tallied: the windows have covered every marker once.
   void decide_set(Window& window) override {

@@ -2,12 +2,14 @@
 
 #include <numeric>
 
+#include "kernels/instruction_set.hpp"
+
 namespace winnow {
 
 void Rule::choose_visits(MarkerRange range, std::span<const Effect> /*effects*/,
                          std::vector<Index>& visits) {
   visits.resize(range.size());
-  std::iota(visits.begin(), visits.end(), range.first);
+  kernels::vectorised([&] { std::iota(visits.begin(), visits.end(), range.first); });
 }
 
 Sweeper::Sweeper(const Design& design, std::span<const Grid> grids, Index threads,
@@ -31,7 +33,7 @@ void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,
     if (visits_.empty()) continue;
     window.open(range, visits_, {first, next}, residual);
     rule.decide(window);
-    window.close(residual, effects);
+    window.close(effects);
   }
 
   for (const MarkerSet& set : rule.extra_sets()) {
@@ -45,9 +47,10 @@ void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,
     rule.decide_set(window);
     std::erase_if(effects, in_set);
     const auto others = std::ssize(effects);
-    window.close(residual, effects);
+    window.close(effects);
     std::ranges::inplace_merge(effects, effects.begin() + others, {}, &Effect::marker);
   }
+  window.finish(residual);
 }
 
 }  // namespace winnow

@@ -5,19 +5,21 @@
 namespace winnow {
 
 void Window::open(MarkerRange range, std::span<const Index> markers,
-                  std::span<const Effect> effects, const Residual& residual) {
+                  std::span<const Effect> effects, Residual& residual) {
   open_set(markers, effects, residual);
   window_ = extent_ = range;
   next_start_ = &grid_.neighbourhoods.starts()[grid_.neighbourhoods.part_of(range.first)];
 }
 
 void Window::open_set(std::span<const Index> markers, std::span<const Effect> effects,
-                      const Residual& residual) {
+                      Residual& residual) {
   markers_ = markers;
   neighbourhood_ = window_ = extent_ = {};
-  for (auto* array : {&scores_, &norms_, &effects_}) array->assign(size() + padding, 0);
+  for (auto* array : {&scores_, &norms_}) array->resize(std::max(array->size(), size() + padding));
+  effects_.assign(size() + padding, 0);
 
-  algebra_.score(residual, markers, {scores_.data(), size()});
+  algebra_.subtract_and_score(changes_, residual, markers, {scores_.data(), size()});
+  changes_.clear();
   kernels::for_each_indexed(markers,
                             [to = norms_.data(), from = algebra_.design().norms().data()](
                                 Index position, Index marker) { to[position] = from[marker]; });
@@ -77,19 +79,22 @@ const float* Window::gram_row(Index position) {
   return &gathered_[index * wanted.size()];
 }
 
-void Window::close(Residual& residual, std::vector<Effect>& effects) {
+void Window::close(std::vector<Effect>& effects) {
   // A position that left and returned is listed twice; its effect at the opening comes first.
   std::ranges::sort(before_, {}, [](const Before& before) {
     return 2 * before.position + (before.effect == 0 ? 1 : 0);
   });
   before_.erase(std::ranges::unique(before_, {}, &Before::position).begin(), before_.end());
-  changes_.clear();
   for (const auto& [position, before] : before_) {
     const double now = effects_[position];
     if (now != before) changes_.push_back({markers_[position], now - before});
     if (now != 0) effects.push_back({markers_[position], now});
   }
+}
+
+void Window::finish(Residual& residual) {
   algebra_.subtract(changes_, residual);
+  changes_.clear();
 }
 
 }  // namespace winnow

@@ -33,12 +33,14 @@ class Window {
 
   /// Scores `markers`, which ascend within `range` and include all those of `effects`.
   void open(MarkerRange range, std::span<const Index> markers, std::span<const Effect> effects,
-            const Residual& residual);
+            Residual& residual);
   /// The same for markers from anywhere, which form one neighbourhood.
   void open_set(std::span<const Index> markers, std::span<const Effect> effects,
-                const Residual& residual);
-  /// Takes the changes out of the residual, and appends the effects that are not zero.
-  void close(Residual& residual, std::vector<Effect>& effects);
+                Residual& residual);
+  /// Appends the effects that are not zero. Their changes reach the residual when the next window
+  /// opens, or at finish().
+  void close(std::vector<Effect>& effects);
+  void finish(Residual& residual);
 
  private:
   /// Gram entries for the positions from the present neighbourhood on.

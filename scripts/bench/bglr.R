@@ -20,11 +20,18 @@ close(bed)
 pheno <- read.csv(arguments$pheno)
 
 set.seed(as.integer(arguments$seed))
-log <- capture.output(fit <- BGLR(
+seconds <- numeric(0)
+note_time <- function(condition) {
+  if (startsWith(condition$message, "Iter=")) {
+    seconds[length(seconds) + 1] <<- as.numeric(sub(".*=", "", condition$message))
+  }
+  invokeRestart("muffleMessage")
+}
+fit <- withCallingHandlers(message = note_time, BGLR(
   y = pheno[match(ids, pheno$id), arguments$trait], nIter = iterations, burnIn = iterations / 5,
   thin = 1, saveAt = paste0(arguments$out, "."),
   ETA = list(list(X = x, model = "BayesC", probIn = 10 / (markers + 10), counts = 1 + markers / 10))
 ))
-seconds <- as.numeric(sub(".*Time/Iter=", "", grep("Time/Iter=", log, value = TRUE)))
+stopifnot(length(seconds) == iterations)
 writeLines(format(fit$ETA[[1]]$d), arguments$out)
 cat(sum(seconds), mean(tail(seconds, 0.8 * iterations)), "\n")

@@ -51,10 +51,11 @@ struct Problem {
     Products products{arma::vec(markers.size()), arma::vec(2 * markers.size()),
                       arma::vec(markers.size())};
     const auto all_of = [](arma::vec& values) { return std::span(values.begin(), values.end()); };
-    algebra.score(residual, markers, all_of(products.scores));
+    algebra.subtract_and_score({}, residual, markers, all_of(products.scores));
     algebra.gram(std::vector<Index>{3, 40}, markers, all_of(products.gram));
-    algebra.subtract(std::vector<Effect>{{3, 0.7}, {40, -0.2}}, residual);
-    algebra.score(residual, markers, all_of(products.scores_after_update));
+    algebra.subtract(std::vector<Effect>{{3, 0.7}}, residual);
+    algebra.subtract_and_score(std::vector<Effect>{{40, -0.2}}, residual, markers,
+                               all_of(products.scores_after_update));
     return products;
   }
 
