@@ -10,7 +10,8 @@
 namespace winnow {
 
 /// An open HDF5 file, group or dataset. A failed call throws std::runtime_error.
-/// Numbers are stored with checksums, and text as variable-length UTF-8.
+/// Numbers are stored with checksums, and text as UTF-8 of variable length: the netCDF library
+/// crashes on text of fixed length.
 class Hdf5 {
  public:
   /// Without file locks, which fail on Lustre and some NFS mounts.
