@@ -117,7 +117,7 @@ bool TableReader::is_title(Index width) {
       fields_, [](std::string_view field) { return parse_number(field).has_value(); });
   const bool next_could_be_header = !next_is_data && count_filled(fields_) + 1 >= width;
   const bool next_is_header = next_could_be_header && names_a_key(fields_);
-  split(ahead_[0], separator_);
+  if (!split(ahead_[0], separator_)) return false;
   if (next_is_header && !names_a_key(fields_)) return true;
   if (fields_.size() == width - 1 && count_filled(fields_) == width - 1) {
     return next_could_be_header && fields_.size() <= 2;
@@ -133,16 +133,16 @@ void TableReader::read_header(Index width, const HeaderGuess& guess) {
   const bool last_is_used = std::any_of(ahead_.begin() + 1, ahead_.end(), [&](const Line& line) {
     return split(line, separator_) && fields_.size() == width && !fields_.back().empty();
   });
-  split(ahead_[0], separator_);
+  take_row();
   const bool one_short = fields_.size() + 1 == width && last_is_used;
   while (fields_.size() > 1 && fields_.back().empty()) fields_.pop_back();
   if (auto names = guess ? guess(fields_) : std::nullopt) {
     header_ = std::move(*names);
+    ahead_.push_front(row_);
     return;
   }
   if (one_short) header_.emplace_back();
   header_.insert(header_.end(), fields_.begin(), fields_.end());
-  ahead_.pop_front();
 }
 
 std::optional<Index> TableReader::find_column(std::initializer_list<std::string_view> names) const {
@@ -154,22 +154,28 @@ std::optional<Index> TableReader::find_column(std::initializer_list<std::string_
   return {};
 }
 
-bool TableReader::next() {
-  const auto take = [&](Line& line) {
-    if (ahead_.empty()) return read_line(line);
-    line = std::move(ahead_.front());
-    ahead_.pop_front();
-    return true;
-  };
-  if (!take(row_)) return false;
+bool TableReader::take_line(Line& line) {
+  if (ahead_.empty()) return read_line(line);
+  line = std::move(ahead_.front());
+  ahead_.pop_front();
+  return true;
+}
+
+bool TableReader::take_row() {
+  if (!take_line(row_)) return false;
   constexpr Index most_lines_in_a_field = 20;
   for (Index joined = 0; !split(row_, separator_); ++joined) {
     Line more;
-    if (joined == most_lines_in_a_field || !take(more)) {
+    if (joined == most_lines_in_a_field || !take_line(more)) {
       throw InputError("{}: a quote opens and never closes; remove or close it", place());
     }
     row_.text += ' ' + more.text;
   }
+  return true;
+}
+
+bool TableReader::next() {
+  if (!take_row()) return false;
   while (fields_.size() > header_.size() && fields_.back().empty()) fields_.pop_back();
   if (fields_.size() != header_.size()) {
     throw InputError(

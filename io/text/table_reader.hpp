@@ -40,6 +40,10 @@ class TableReader {
   };
 
   bool read_line(Line& line);
+  /// From those read ahead first.
+  bool take_line(Line& line);
+  /// Splits the next row, which goes on over further lines while a quote is open.
+  bool take_row();
   /// The usual number of fields in the lines read ahead.
   Index usual_width(char separator);
   /// Splits a copy of the line into `fields_`. False if a quoted field is left open.

@@ -70,8 +70,9 @@ BOOST_AUTO_TEST_CASE(fields_keep_their_separators_quotes_and_commas) {
 
 BOOST_AUTO_TEST_CASE(ragged_unclosed_empty_and_binary_files_are_refused) {
   using namespace std::string_literals;
-  for (const std::string& text : {"id,a,b\nx,1,2\ny,3\nz,5,6\n"s, "id,a\nx,1\ny,2,3\nz,4\n"s,
-                                  "id,a\nx,1\n\"y,2\nz,3\n"s, "\n \n"s, "\xFF\xFEi\0d\0"s}) {
+  for (const std::string& text :
+       {"id,a,b\nx,1,2\ny,3\nz,5,6\n"s, "id,a\nx,1\ny,2,3\nz,4\n"s, "id,a\nx,1\n\"y,2\nz,3\n"s,
+        "\"id,a\nx,1\n"s, "\n \n"s, "\xFF\xFEi\0d\0"s}) {
     BOOST_CHECK_THROW(parsed(text), InputError);
   }
 }

@@ -34,9 +34,11 @@ def mean_and_error(values):
 
 
 def test_regions_and_heritability_are_calibrated():
-    pips, selected, real, intervals = map(np.array, zip(*study(qtl=10)))
+    traits = list(study(qtl=10))
     false_share, error = mean_and_error(
-        (selected * (1 - real)).sum(axis=1) / np.maximum(selected.sum(axis=1), 1))
+        [selected @ (1 - real) / max(selected.sum(), 1) for _, selected, real, _ in traits])
+    pips, _, real, bounds = map(np.concatenate, zip(*traits))
+    intervals = bounds.reshape(-1, 2)
     coverage, coverage_error = mean_and_error((intervals[:, 0] < 0.5) & (0.5 < intervals[:, 1]))
     print(f"false discoveries {false_share:.3f} +- {error:.3f}, coverage {coverage:.3f}")
     assert false_share < 0.1 + 3 * error
