@@ -160,13 +160,10 @@ class GenericKernels {
     static_assert(4 * group == 2 * lanes, "a group's totals fill one vector");
     const Index tiles = task.tiles;
     const std::int32_t* whole = task.whole;
-    // Offsets are in words, so that one register addresses both a column and its list.
+    // Offsets are in words, so that one register addresses both a column and its list. The loop
+    // with lists has no register to spare: time it after any change.
     const auto offset = [&](Index at) {
       return task.slots[at < task.count ? at : task.count - 1] * tiles * tile_words;
-    };
-    // Past the end of the list, the next call most likely goes on with the next slots.
-    const auto guess = [&](Index at) {
-      return offset(at) + (at < task.count ? 0 : at + 1 - task.count) * tiles * tile_words;
     };
     const auto list_at = [](const std::uint16_t* lists, Index words) {
       return reinterpret_cast<const std::uint16_t*>(reinterpret_cast<const char*>(lists) +
@@ -177,7 +174,7 @@ class GenericKernels {
       std::array<Index, group> later;
       for (Index column = 0; column < group; ++column) {
         now[column] = offset(first + column);
-        later[column] = guess(first + column + ahead);
+        later[column] = offset(first + column + ahead);
         for (Index entry = 0; list_width > 0 && entry < tiles * list_width + 16; entry += 32) {
           __builtin_prefetch(list_at(task.lists, later[column]) + entry);
         }
