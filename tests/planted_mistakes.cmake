@@ -23,13 +23,13 @@ plant_mistake(estimating_without_visit_rates
 
 plant_mistake(relocating_without_visit_rates
   enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab.cpp
-  "      set_effect(place, conditionals_.draw_effect(place, rng));"
+  "      set_effect(place, place == origin"
   "      double total = 0;
        for (Index at = part.first; at < part.last; ++at) {
          const double weight = conditionals_.odds()[at] * rates_.rate(window_->markers()[at]);
          if (!is_included(at) && rng.uniform() * (total += weight) <= weight) place = at;
        }
-       set_effect(place, conditionals_.draw_effect(place, rng));")
+       set_effect(place, place == origin")
 
 plant_mistake(deciding_on_stale_scores
   enumeration_tests/plain_sampler_matches_all_models engine/sweep/window.cpp

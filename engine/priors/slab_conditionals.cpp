@@ -74,4 +74,11 @@ double SlabConditionals::draw_effect(Index position, Rng& rng) const {
   return means_[position] + std::copysign(sd, means_[position]) * rng.normal();
 }
 
+double SlabConditionals::reflect_effect(Index position, double effect, Rng& rng) const {
+  constexpr double correlation = -0.9;
+  const double mean = means_[position];
+  return mean + correlation * (effect - mean) +
+         std::sqrt(1 - correlation * correlation) * (draw_effect(position, rng) - mean);
+}
+
 }  // namespace winnow

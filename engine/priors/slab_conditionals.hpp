@@ -29,6 +29,9 @@ class SlabConditionals {
   double rescale(Positions positions);
 
   double draw_effect(Index position, Rng& rng) const;
+  /// From the same distribution, given that `effect` is; but on the other side of the mean, which
+  /// moves linked markers' effects along their ridge faster (Adler's over-relaxation).
+  double reflect_effect(Index position, double effect, Rng& rng) const;
 
   /// Adds `probability(position, odds)` of inclusion, and the moments of the effect that follow.
   template <class Probability>

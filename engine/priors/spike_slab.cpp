@@ -58,7 +58,7 @@ class SpikeSlab final : public GibbsRule {
   }
 
   std::span<const MarkerSet> extra_sets() const override {
-    constexpr Index sweeps_per_visit = 3;
+    constexpr Index sweeps_per_visit = 5;
     return context_.sweep % sweeps_per_visit == 0 ? proxies_.sets() : std::span<const MarkerSet>{};
   }
 
@@ -154,7 +154,9 @@ class SpikeSlab final : public GibbsRule {
     }
     Rng& rng = *context_.rng;
     rng.shuffle(std::span(movers_));  // an order that followed positions would not be reversible
-    for (Index place : movers_) {
+    for (const Index origin : movers_) {
+      const double effect = window_->effects()[origin];
+      Index place = origin;
       set_effect(place, 0);
       conditionals_.require(part);
       double left = credit_vacancies(part, conditionals_.rescale(part)) * rng.uniform();
@@ -163,7 +165,8 @@ class SpikeSlab final : public GibbsRule {
         place = at;
         left -= conditionals_.odds()[at];
       }
-      set_effect(place, conditionals_.draw_effect(place, rng));
+      set_effect(place, place == origin ? conditionals_.reflect_effect(place, effect, rng)
+                                        : conditionals_.draw_effect(place, rng));
     }
   }
 
