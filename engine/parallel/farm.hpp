@@ -38,7 +38,6 @@ class Farm {
   /// `jobs_per_team` is the most that a team will hold at once.
   Farm(const Teams& teams, Index threads, Index jobs_per_team, Supervisor& supervisor);
 
-  const Teams& teams() const { return teams_; }
   /// Threads take whole jobs where there are enough of them; otherwise they share one job.
   Index workers() const { return workers_; }
   Index threads_per_job() const { return threads_ / workers_; }

@@ -33,8 +33,12 @@ std::string last_error() {
     return 0;
   };
   H5Ewalk(H5E_DEFAULT, H5E_WALK_DOWNWARD, keep, &description);
-  std::ranges::replace(description, '\n', ' ');
-  return description;
+  // A failed system call is described at length; its own message is enough.
+  constexpr std::string_view lead = "error message = '";
+  const Index found = description.find(lead);
+  if (found == std::string::npos) return description;
+  description.erase(0, found + lead.size());
+  return description.substr(0, description.find('\''));
 }
 
 }  // namespace
