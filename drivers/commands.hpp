@@ -23,6 +23,8 @@ struct Invocation {
 };
 
 void run_fit(const Invocation& invocation);
+void run_predict(const Invocation& invocation);
+void run_cv(const Invocation& invocation);
 void run_simulate(const Invocation& invocation);
 
 }  // namespace winnow

@@ -7,8 +7,13 @@
 
 namespace winnow {
 
-Machine::Machine(const Communicator& world, const RunOptions& options, Log& log)
-    : world_(world), shards_(options.shards), resources_(survey_resources(world, options.threads)) {
+Machine::Machine(const Invocation& invocation, const RunOptions& options)
+    : world_(invocation.world),
+      shards_(options.shards),
+      resources_(survey_resources(world_, options.threads)) {
+  const Communicator& world = world_;
+  Log& log = invocation.log;
+  log.line("winnow {}: {}", WINNOW_VERSION, invocation.text);
   world.agree_on([&] {
     if (shards_ > world.size()) {
       throw InputError(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/commands.hpp"
 #include "drivers/shared_options.hpp"
 #include "engine/parallel/teams.hpp"
 #include "io/log.hpp"
@@ -9,8 +10,8 @@ namespace winnow {
 /// The ranks, threads and instruction set of this run. Making one activates the set.
 class Machine {
  public:
-  /// Collective.
-  Machine(const Communicator& world, const RunOptions& options, Log& log);
+  /// Opens the log with the command and the machine. Collective.
+  Machine(const Invocation& invocation, const RunOptions& options);
 
   Index threads() const { return resources_.threads; }
   /// Collective.

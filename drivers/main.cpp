@@ -17,11 +17,15 @@ struct Command {
 };
 
 constexpr std::array commands{
-    Command{"fit", "fit a multi-locus model, and list the QTL", run_fit},
+    Command{"fit", "fit a multi-locus model: QTL, effects and genetic values", run_fit},
+    Command{"predict", "apply a fit to new genotypes", run_predict},
+    Command{"cv", "compare models by how well they predict", run_cv},
     Command{"simulate", "make genotypes and traits whose truth is known", run_simulate}};
 
 void print_usage(Log& log) {
-  log.line("winnow finds the genetic markers behind a trait.\n\nUsage: winnow COMMAND [OPTIONS]\n");
+  log.line(
+      "winnow finds the genetic markers behind a trait, and predicts from them.\n\nUsage: winnow "
+      "COMMAND [OPTIONS]\n");
   for (const Command& command : commands) log.line("  {:<10}{}", command.name, command.purpose);
   log.line("\nwinnow COMMAND --help shows a command's options, and winnow --version the version.");
 }

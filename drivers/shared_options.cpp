@@ -33,6 +33,14 @@ void add_trait_options(CommandLine& command_line, InputOptions& options) {
   command_line.add("--covar-name A,B", options.covariates,
                    "Covariates to use (default: all of --covar), or columns of --pheno");
   command_line.add("--factor A,B", options.factors, "Covariates whose numbers are labels");
+  command_line.add("--random A,B", options.random,
+                   "Factors with random effects, such as cage or herd");
+  command_line.add("--weights COLUMN", options.weights,
+                   "A record's residual variance is in proportion to 1 / weight");
+  add_missing_option(command_line, options);
+}
+
+void add_missing_option(CommandLine& command_line, InputOptions& options) {
   command_line.add("--missing A,B", options.missing, "More codes for a missing value, or 'none'");
 }
 
@@ -45,15 +53,18 @@ void add_run_options(CommandLine& command_line, RunOptions& options) {
   command_line.add("--out PREFIX", options.out, "Where results go");
   command_line.add_number("--threads N", options.threads, 1, 4096,
                           "Per rank (default: the rank's cores)");
+  std::vector<std::string> sets;
+  for (const auto set : kernels::supported_instruction_sets()) sets.emplace_back(name(set));
+  command_line.add_choice("--kernels NAME", options.kernels, sets,
+                          "Instruction set (default: the fastest)");
+}
+
+void add_farm_options(CommandLine& command_line, RunOptions& options) {
   command_line.add_number("--shards N", options.shards, 1, 1e6,
                           "Ranks that share one copy of the markers (default: automatic)");
   command_line.add_number("--checkpoint-every SECONDS", options.checkpoint_seconds, 0, 1e9,
                           "Also on SIGUSR1 and SIGTERM, which then stop the run");
   command_line.add("--restart", options.restart, "Discard a checkpoint instead of resuming it");
-  std::vector<std::string> sets;
-  for (const auto set : kernels::supported_instruction_sets()) sets.emplace_back(name(set));
-  command_line.add_choice("--kernels NAME", options.kernels, sets,
-                          "Instruction set (default: the fastest)");
 }
 
 }  // namespace winnow

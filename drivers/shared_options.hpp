@@ -16,7 +16,10 @@ struct RunOptions {
 
 void add_genotype_options(CommandLine& command_line, InputOptions& options);
 void add_trait_options(CommandLine& command_line, InputOptions& options);
+void add_missing_option(CommandLine& command_line, InputOptions& options);
 void add_seed_option(CommandLine& command_line, std::uint64_t& seed);
 void add_run_options(CommandLine& command_line, RunOptions& options);
+/// After those, for commands whose work is farmed.
+void add_farm_options(CommandLine& command_line, RunOptions& options);
 
 }  // namespace winnow

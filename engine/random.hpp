@@ -10,7 +10,7 @@
 namespace winnow {
 
 /// What a stream is for. The values key the generator: append, never reorder.
-enum class Stream : std::uint64_t { start, sweep, genotypes, traits };
+enum class Stream : std::uint64_t { start, sweep, genotypes, traits, folds, probes };
 
 /// A Philox stream that belongs to a piece of work, not to the worker that runs it.
 class Rng {
@@ -39,8 +39,13 @@ class Rng {
   /// Gamma with rate 1.
   double gamma(double shape);
   double inverse_gamma(double shape, double scale) { return scale / gamma(shape); }
-  double beta(double first, double second);
   void fill(std::span<std::uint8_t> bytes);
+
+  // Many at once, in vectors: Threefry, which needs no wide multiplication, under the same key.
+  /// Uniform on (0, 1), with 52 bits.
+  void fill_uniform(std::span<double> values);
+  void fill_normal(std::span<double> values);
+  void fill_gamma(double shape, std::span<double> values);
 
   /// Unlike std::shuffle, the same with every standard library.
   template <class T>
@@ -52,6 +57,9 @@ class Rng {
  private:
   using Block = std::array<std::uint64_t, 4>;
   Block next_block();
+  /// Fills `values` from batches of uniforms, each of which `transform` turns into `yield`.
+  template <Index yield, class Transform>
+  void fill_from_uniforms(std::span<double> values, Transform transform);
 
   std::array<std::uint64_t, 2> key_;
   Block counter_;

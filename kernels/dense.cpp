@@ -18,6 +18,10 @@ double dot(std::span<const double> first, const double* second) {
   return cblas_ddot(static_cast<blasint>(first.size()), first.data(), 1, second, 1);
 }
 
+double sum(std::span<const double> values) {
+  return cblas_dsum(static_cast<blasint>(values.size()), values.data(), 1);
+}
+
 void add_scaled(double factor, const double* from, std::span<double> to) {
   cblas_daxpy(static_cast<blasint>(to.size()), factor, from, 1, to.data(), 1);
 }

@@ -13,6 +13,8 @@ const char* blas_core_name();
 
 double dot(std::span<const double> first, const double* second);
 
+double sum(std::span<const double> values);
+
 /// to += factor * from
 void add_scaled(double factor, const double* from, std::span<double> to);
 

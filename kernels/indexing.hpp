@@ -5,6 +5,17 @@
 
 namespace winnow::kernels {
 
+/// Calls `body(at)` for 0 .. count - 1, a vector at a time. Iterations must be independent.
+template <class Body>
+void for_each(Index count, Body body) {
+  vectorised([=] {
+    const Body local = body;  // so that no store can alias what it captured
+    const Index last = count;
+#pragma omp simd
+    for (Index at = 0; at < last; ++at) local(at);
+  });
+}
+
 /// Calls `body(at, indices[at])` for ascending indices, in iterations that must be independent.
 /// Where the indices are consecutive the loop needs no gathers.
 template <class Body>

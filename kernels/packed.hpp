@@ -56,6 +56,14 @@ struct ColumnUpdate {
   std::array<double, 4> value_of_code;
 };
 
+/// `subtract_rounded` takes at most this many columns.
+inline constexpr Index most_rounded_updates = 256;
+
+struct RoundedUpdate {
+  const Tile* column;
+  std::array<std::int32_t, 4> units_of_code;
+};
+
 /// Vectors have `tiles * tile_rows` entries. A mask holds code 3 in the rows that count and 0
 /// elsewhere. Every instruction set gives the same bits.
 struct PackedKernels {
@@ -75,6 +83,11 @@ struct PackedKernels {
   /// magnitude left.
   double (*subtract)(const ColumnUpdate* updates, Index count, const Tile* mask, Index tiles,
                      double* values);
+
+  /// The same, five times faster, for values that are whole numbers of `unit`. A row's sum of them
+  /// must fit 32 bits; it is exact, and is subtracted at once.
+  double (*subtract_rounded)(const RoundedUpdate* updates, Index count, double unit,
+                             const Tile* mask, Index tiles, double* values);
 };
 
 extern const PackedKernels portable_kernels;

@@ -12,6 +12,7 @@ struct Avx2 {
   using HalfSums [[gnu::vector_size(16)]] = std::int32_t;
   using Shorts [[gnu::vector_size(32)]] = std::int16_t;
   static constexpr Index columns_at_once = 2;
+  static constexpr Index parities_at_once = 1;
 
   static Sums accumulate(Sums sums, const std::array<Words, 4>& codes,
                          const std::array<Words, 4>& bytes) {
@@ -38,6 +39,20 @@ struct Avx2 {
     return _mm256_blendv_pd(_mm256_permutevar_pd(table.low_codes, low_bit),
                             _mm256_permutevar_pd(table.high_codes, low_bit),
                             reinterpret_cast<Reals>(words << 62));
+  }
+
+  using PairTable = std::array<std::array<std::int32_t, 4>, 2>;
+  static PairTable pair_table(const std::array<std::int32_t, 4>& first,
+                              const std::array<std::int32_t, 4>& second) {
+    return {first, second};
+  }
+  static Sums look_up_pair(const PairTable& table, Sums nibbles, Index at) {
+    const auto look_up_one = [&](Index which) {
+      return reinterpret_cast<Sums>(_mm256_permutevar_ps(
+          _mm256_broadcast_ps(reinterpret_cast<const __m128*>(table[which].data())),
+          reinterpret_cast<__m256i>(nibbles >> (4 * at + 2 * which))));
+    };
+    return look_up_one(0) + look_up_one(1);
   }
 };
 

@@ -9,13 +9,17 @@ namespace winnow::kernels {
 
 /// The packed kernels, written once over GCC vector extensions. `Isa` supplies the vector types
 /// (Words, Reals, Sums, and HalfSums with as many lanes as Words), how many columns fit in its
-/// registers, and two primitives:
+/// registers, and three primitives:
 ///   accumulate(sums, codes, bytes)  adds products of unsigned and signed bytes to any lanes
 ///   look_up(table, words)           table[word & 3] in each lane
+///   look_up_pair(table, sums, at)   first[nibble & 3] + second[nibble >> 2] for each lane's
+///                                   nibble `at`, from the pair_table(first, second)
 template <class Isa>
 class GenericKernels {
  public:
-  static constexpr PackedKernels table() { return {quantise, unpack, dot, subtract}; }
+  static constexpr PackedKernels table() {
+    return {quantise, unpack, dot, subtract, subtract_rounded};
+  }
 
  private:
   using Words = typename Isa::Words;
@@ -227,21 +231,26 @@ class GenericKernels {
   static constexpr Index held = 8;             ///< vectors of values kept in registers
   using Magnitudes = std::array<Words, held>;  ///< non-negative doubles order as their bits do
 
-  /// Updates the rows in `held` consecutive fields of some lanes of one tile.
-  static void subtract_fields(std::span<const ColumnUpdate> updates, const Tile* mask, Index tile,
-                              Index lane, Index field, double* values, Magnitudes& largest) {
+  using Rows = std::array<Reals, held>;
+
+  /// Null if all of the tile's rows count.
+  static const Tile* partial(const Tile& mask) {
+    std::uint64_t used_in_all = ~std::uint64_t{0};
+    for (const std::uint64_t word : mask.words) used_in_all &= word;
+    return ~used_in_all != 0 ? &mask : nullptr;
+  }
+
+  /// Lets `change` alter the rows in `held` consecutive fields of some lanes of one tile.
+  template <class Change>
+  static void change_fields(const Tile* mask, Index tile, Index lane, Index field, double* values,
+                            Magnitudes& largest, Change change) {
     constexpr std::array<double, 4> keep{0, 0, 0, 1};
     constexpr Index stride = octet_of_field(1) * tile_words;
     double* first = values + first_row(tile, field, lane);
-    std::array<Reals, held> rows;
+    Rows rows;
 #pragma GCC unroll 8
     for (Index at = 0; at < held; ++at) rows[at] = load<Reals>(first + at * stride);
-    for (const ColumnUpdate& update : updates) {
-      const Words codes = load_words(update.column[tile], lane) >> (2 * field);
-      const auto table = Isa::table(update.value_of_code);
-#pragma GCC unroll 8
-      for (Index at = 0; at < held; ++at) rows[at] -= Isa::look_up(table, codes >> (2 * at));
-    }
+    change(rows);
     if (mask != nullptr) {
       const Words used = load_words(*mask, lane) >> (2 * field);
 #pragma GCC unroll 8
@@ -256,24 +265,98 @@ class GenericKernels {
     }
   }
 
+  static double overall(const Magnitudes& largest) {
+    Words by_lane{};
+    for (const Words vector : largest) by_lane = vector > by_lane ? vector : by_lane;
+    std::uint64_t bits = 0;
+    for (Index lane = 0; lane < lanes; ++lane) bits = by_lane[lane] > bits ? by_lane[lane] : bits;
+    return __builtin_bit_cast(double, bits);
+  }
+
   [[gnu::flatten]] static double subtract(const ColumnUpdate* updates, Index count,
                                           const Tile* mask, Index tiles, double* values) {
     Magnitudes largest{};
     for (Index tile = 0; tile < tiles; ++tile) {
-      std::uint64_t used_in_all = ~std::uint64_t{0};
-      for (const std::uint64_t word : mask[tile].words) used_in_all &= word;
-      const Tile* partial_mask = ~used_in_all != 0 ? &mask[tile] : nullptr;
+      const Tile* partial_mask = partial(mask[tile]);
       for (Index lane = 0; lane < tile_words; lane += lanes) {
         for (Index field = 0; field < word_fields; field += held) {
-          subtract_fields({updates, count}, partial_mask, tile, lane, field, values, largest);
+          change_fields(partial_mask, tile, lane, field, values, largest, [&](Rows& rows) {
+            for (const ColumnUpdate& update : std::span(updates, count)) {
+              const Words codes = load_words(update.column[tile], lane) >> (2 * field);
+              const auto table = Isa::table(update.value_of_code);
+#pragma GCC unroll 8
+              for (Index at = 0; at < held; ++at)
+                rows[at] -= Isa::look_up(table, codes >> (2 * at));
+            }
+          });
         }
       }
     }
-    std::uint64_t bits = 0;
-    for (const Words vector : largest) {
-      for (Index lane = 0; lane < lanes; ++lane) bits = vector[lane] > bits ? vector[lane] : bits;
+    return overall(largest);
+  }
+
+  struct Pairs {
+    std::array<typename Isa::PairTable, most_rounded_updates / 2> tables;
+    std::array<const Tile*, most_rounded_updates> columns;
+    Index count;
+  };
+  /// By the field of a half word: its rows' sums in the low halves, and in the high ones.
+  using HalfWordSums = std::array<Sums, word_fields / 2>;
+
+  /// Fills the sums of `parities` parities of field, from `first` on.
+  template <Index first, Index parities>
+  static void add_pairs(const Pairs& pairs, Index tile, Index lane, HalfWordSums& out) {
+    std::array<Sums, 8 * parities> sums{};
+    for (Index pair = 0; pair < pairs.count; ++pair) {
+      const Words left = load_words(pairs.columns[2 * pair][tile], lane);
+      const Words right = load_words(pairs.columns[2 * pair + 1][tile], lane);
+      const std::array nibbles{zip<2, false>(left, right), zip<2, true>(left, right)};
+#pragma GCC unroll 16
+      for (Index at = 0; at < sums.size(); ++at) {
+        sums[at] += Isa::look_up_pair(pairs.tables[pair],
+                                      reinterpret_cast<Sums>(nibbles[first + at / 8]), at % 8);
+      }
     }
-    return __builtin_bit_cast(double, bits);
+#pragma GCC unroll 16
+    for (Index at = 0; at < sums.size(); ++at) out[at % 8 * 2 + first + at / 8] = sums[at];
+  }
+
+  [[gnu::flatten]] static double subtract_rounded(const RoundedUpdate* updates, Index count,
+                                                  double unit, const Tile* mask, Index tiles,
+                                                  double* values) {
+    Pairs pairs;
+    pairs.count = divide_up(count, 2);
+    for (Index at = 0; at < count; at += 2) {
+      const RoundedUpdate right =
+          at + 1 < count ? updates[at + 1] : RoundedUpdate{updates[at].column, {}};
+      pairs.tables[at / 2] = Isa::pair_table(updates[at].units_of_code, right.units_of_code);
+      pairs.columns[at] = updates[at].column;
+      pairs.columns[at + 1] = right.column;
+    }
+    // A sum, made unsigned and put in the low bits of this number, becomes that many units more.
+    const auto shifter_bits = __builtin_bit_cast(std::uint64_t, 0x1p52 * unit) | 0x80000000;
+    const auto shifter = __builtin_bit_cast(double, shifter_bits);
+    Magnitudes largest{};
+    for (Index tile = 0; tile < tiles; ++tile) {
+      const Tile* partial_mask = partial(mask[tile]);
+      for (Index lane = 0; lane < tile_words; lane += lanes) {
+        HalfWordSums sums;
+        add_pairs<0, Isa::parities_at_once>(pairs, tile, lane, sums);
+        if constexpr (Isa::parities_at_once == 1) add_pairs<1, 1>(pairs, tile, lane, sums);
+#pragma GCC unroll 4
+        for (Index field = 0; field < word_fields; field += held) {
+          change_fields(partial_mask, tile, lane, field, values, largest, [&](Rows& rows) {
+#pragma GCC unroll 8
+            for (Index at = 0; at < held; ++at) {
+              const auto both = reinterpret_cast<Words>(sums[(field + at) % sums.size()]);
+              const Words sum = field < sums.size() ? both & 0xFFFFFFFF : both >> 32;
+              rows[at] -= reinterpret_cast<Reals>(sum ^ shifter_bits) - shifter;
+            }
+          });
+        }
+      }
+    }
+    return overall(largest);
   }
 };
 

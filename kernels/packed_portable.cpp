@@ -11,6 +11,7 @@ struct Portable {
   using HalfSums [[gnu::vector_size(8)]] = std::int32_t;
   using Shorts [[gnu::vector_size(16)]] = std::int16_t;
   static constexpr Index columns_at_once = 1;
+  static constexpr Index parities_at_once = 1;
 
   static Sums accumulate(Sums sums, const std::array<Words, 4>& codes,
                          const std::array<Words, 4>& bytes) {
@@ -29,6 +30,18 @@ struct Portable {
   static const double* table(const std::array<double, 4>& values) { return values.data(); }
   static Reals look_up(const double* table, Words words) {
     return Reals{table[words[0] & 3], table[words[1] & 3]};
+  }
+
+  using PairTable = std::array<std::int32_t, 16>;
+  static PairTable pair_table(const std::array<std::int32_t, 4>& first,
+                              const std::array<std::int32_t, 4>& second) {
+    PairTable table{};
+    for (Index at = 0; at < table.size(); ++at) table[at] = first[at % 4] + second[at / 4];
+    return table;
+  }
+  static Sums look_up_pair(const PairTable& table, Sums nibbles, Index at) {
+    const auto entry = [&](Index lane) { return table[nibbles[lane] >> (4 * at) & 15]; };
+    return Sums{entry(0), entry(1), entry(2), entry(3)};
   }
 };
 

@@ -7,12 +7,13 @@ target_link_libraries(test_support PUBLIC winnow_io winnow_armadillo Boost::unit
 
 # One program, and a test for each file: NAME_test.cpp holds the suite NAME_tests.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
-list(FILTER test_sources EXCLUDE REGEX "enumeration_test|geweke_test")
-add_library(oracle_tests OBJECT engine/enumeration_test.cpp engine/geweke_test.cpp)
+list(FILTER test_sources EXCLUDE REGEX "(enumeration|geweke|variational)_test")
+set(oracle_sources engine/enumeration_test.cpp engine/geweke_test.cpp engine/variational_test.cpp)
+add_library(oracle_tests OBJECT ${oracle_sources})
 target_link_libraries(oracle_tests PUBLIC test_support)
 add_executable(unit_tests ${test_sources})
 target_link_libraries(unit_tests PRIVATE oracle_tests test_support)
-foreach(source IN LISTS test_sources ITEMS enumeration_test geweke_test)
+foreach(source IN LISTS test_sources oracle_sources)
   get_filename_component(name ${source} NAME_WE)
   add_test(NAME ${name}s COMMAND unit_tests --run_test=${name}s)
 endforeach()

@@ -16,13 +16,13 @@ function(plant_mistake name test file correct wrong)
 endfunction()
 
 plant_mistake(estimating_without_visit_rates
-  enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab.cpp
+  enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab_gibbs.cpp
   "[=](Index at, double odds) { return vacant(at, odds) * unit; }"
   "[&](Index at, double odds) {
      return vacant(at, odds) * unit * rates_.rate(window_->markers()[at]); }")
 
 plant_mistake(relocating_without_visit_rates
-  enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab.cpp
+  enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab_gibbs.cpp
   "      set_effect(place, place == origin"
   "      double total = 0;
        for (Index at = part.first; at < part.last; ++at) {
@@ -39,5 +39,41 @@ plant_mistake(deciding_on_stale_scores
      const float* row = gram_row(position);")
 
 plant_mistake(forgetting_effects_in_the_variance
-  geweke_tests engine/likelihoods/gaussian.cpp
-  "degrees_of_freedom() + effects.count" "degrees_of_freedom()")
+  geweke_tests/plain_spike_slab_keeps_its_prior engine/likelihoods/gaussian.cpp
+  "own_evidence() + of_effects" "own_evidence() + Evidence{0, of_effects.squares}")
+
+plant_mistake(stretching_without_the_measure
+  geweke_tests/ridge_keeps_its_prior engine/likelihoods/stretch.cpp
+  "factor * factor, 1 / factor" "factor * factor, 1")
+
+plant_mistake(choosing_a_root_by_a_fair_coin
+  geweke_tests/lasso_keeps_its_prior engine/priors/lasso.cpp
+  "spare[at] * (larger + root) <= larger" "spare[at] <= 0.5")
+
+plant_mistake(leaving_eta_out_of_lambda
+  geweke_tests/extended_lasso_keeps_its_prior engine/priors/lasso.cpp
+  "norms[at] > 0 ? eta : 0" "norms[at] > 0 ? 1 + 0 * eta : 0")
+
+plant_mistake(drawing_ratios_with_the_prior_shape
+  geweke_tests/adaptive_shrinkage_keeps_its_prior engine/priors/adaptive_shrinkage.cpp
+  "fill_gamma(prior_.shape + 0.5" "fill_gamma(prior_.shape")
+
+plant_mistake(skipping_markers_that_could_enter
+  geweke_tests/bayes_r_keeps_its_prior engine/priors/bayes_r.cpp
+  "(slack + penalties[k])" "(slack + penalties[largest] + 0.2)")
+
+plant_mistake(ignoring_the_intercept_between_levels
+  geweke_tests/random_effects_keep_their_prior engine/likelihoods/random_effects.cpp
+  "shares_[level] * total" "0 * total")
+
+plant_mistake(ignoring_weights_in_gram_entries
+  geweke_tests/weights_and_random_effects_keep_the_prior engine/data/design_algebra.cpp
+  "  design_.weigh(scratch_, scratch_);" "")
+
+plant_mistake(shrinking_twice
+  variational_tests/the_lower_bound_never_falls engine/priors/shrinkage.cpp
+  "1 / (norms[at] + precisions[at])" "1 / (norms[at] + 2 * precisions[at])")
+
+plant_mistake(ignoring_linkage_in_the_evidence
+  variational_tests engine/variational/ridge_evidence.cpp
+  "weight * kernels::positive_log(inflation)" "weight * (inflation - 1)")

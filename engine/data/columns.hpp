@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <memory>
 
 #include "engine/data/rows.hpp"
+#include "kernels/packed.hpp"
 
 namespace winnow {
 
@@ -11,6 +13,7 @@ struct ColumnMoments {
   Index called = 0;
   double mean = 0;
   double squared_deviations = 0;
+  double reach = 0;  ///< a bound on the deviations from the mean
 };
 
 /// A column and its mean: the one in `slot`, unless `copy` holds another rank's.
@@ -24,6 +27,13 @@ struct ColumnStep {
   CentredColumn column;
   double step = 0;
 };
+
+inline constexpr Index most_rounded_steps = kernels::most_rounded_updates;
+
+/// The power of two that leaves 30 bits for sums of up to `bound`.
+inline double rounding_unit(double bound) {
+  return std::ldexp(1, std::ilogb(std::max(bound, 1e-250)) - 29);
+}
 
 /// Sampling needs products to 24 bits of the vector's largest entry; set-up needs 48.
 enum class Precision { sampling, full };
@@ -41,13 +51,21 @@ class ColumnAlgebra {
   virtual void gram(CentredColumn column, std::span<const Index> slots, double* out) = 0;
   virtual void subtract(std::span<const ColumnStep> steps, RowVector& vector) = 0;
 
-  /// Both in turn; a store may do them in one pass.
+  /// For at most `most_rounded_steps` stored columns. Each term is rounded to the
+  /// `rounding_unit()`, so that parts of a sum add up to the same bits in any order.
+  virtual void subtract_rounded(std::span<const ColumnStep> steps, double unit,
+                                RowVector& vector) = 0;
+
+  /// subtract() and score() in turn; a store may do them in one pass.
   virtual void subtract_and_score(std::span<const ColumnStep> steps, RowVector& vector,
                                   std::span<const Index> slots, double* out) {
     subtract(steps, vector);
     score(vector, Precision::sampling, slots, out);
   }
 };
+
+/// Columns that are only for prediction can be subtracted, but not scored.
+enum class ColumnUse { fitting, prediction };
 
 /// Some markers of some individuals, as read.
 class Columns {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <armadillo>
 #include <cmath>
-#include <numeric>
 
 #include <fmt/format.h>
 
@@ -40,16 +39,23 @@ void refuse_collinear(const arma::mat& triangle, const std::vector<std::string>&
 
 }  // namespace
 
-CovariateBasis::CovariateBasis(Index individuals, const std::vector<Covariate>& covariates)
-    : individuals_(individuals) {
+CovariateBasis::CovariateBasis(Index individuals, const std::vector<Covariate>& covariates,
+                               std::vector<double> weights)
+    : individuals_(individuals), weights_(std::move(weights)) {
+  const double mean_weight = kernels::sum(weights_) / static_cast<double>(individuals);
+  for (double& weight : weights_) weight /= mean_weight;
+  const arma::vec shares =
+      weights_.empty() ? arma::vec(arma::ones(individuals)) : arma::vec(weights_);
+  const arma::vec roots = arma::sqrt(shares);
   const Index count = covariates.size();
   arma::mat centred(individuals, count);
   arma::mat triangle(count + 1, count + 1, arma::fill::zeros);
   arma::rowvec norms(count);
   triangle(0, 0) = std::sqrt(static_cast<double>(individuals));
+  directions_.assign(individuals, 1 / triangle(0, 0));
   for (Index column = 0; column < count; ++column) {
     const arma::vec values(covariates[column].values);
-    const double mean = arma::mean(values);
+    const double mean = arma::mean(values % shares);
     names_.push_back(covariates[column].name);
     if (values.min() == values.max()) {
       throw InputError(
@@ -57,8 +63,8 @@ CovariateBasis::CovariateBasis(Index individuals, const std::vector<Covariate>& 
           "--covar-name",
           names_.back());
     }
-    norms[column] = arma::norm(values - mean);
-    centred.col(column) = (values - mean) / norms[column];
+    norms[column] = arma::norm((values - mean) % roots);
+    centred.col(column) = (values - mean) % roots / norms[column];
     triangle(0, column + 1) = mean * triangle(0, 0);
   }
   if (count > 0) {
@@ -67,19 +73,31 @@ CovariateBasis::CovariateBasis(Index individuals, const std::vector<Covariate>& 
     arma::qr_econ(basis, factor, centred);
     refuse_collinear(factor, names_);
     triangle.submat(1, 1, count, count) = factor.each_row() % norms;
-    directions_.assign(basis.begin(), basis.end());
+    basis.each_col() /= roots;
+    directions_.insert(directions_.end(), basis.begin(), basis.end());
   }
   triangle_.assign(triangle.begin(), triangle.end());
 }
 
+std::vector<double> CovariateBasis::weighted(std::span<const double> values) const {
+  std::vector<double> products(values.begin(), values.end());
+  for (Index row = 0; row < weights_.size(); ++row) products[row] *= weights_[row];
+  return products;
+}
+
+std::vector<double> CovariateBasis::functional(Index index) const {
+  return weighted(direction(names_.size() + 1 - size() + index));
+}
+
+double CovariateBasis::squares(std::span<const double> values) const {
+  return kernels::dot(weighted(values), values.data());
+}
+
 std::vector<double> CovariateBasis::project_out(std::span<double> values) const {
-  const auto count = static_cast<double>(individuals_);
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
-  for (double& value : values) value -= mean;
-  std::vector<double> coordinates{mean * std::sqrt(count)};
-  for (Index index = 0; index < size(); ++index) {
-    coordinates.push_back(kernels::dot(values, direction(index).data()));
-    kernels::add_scaled(-coordinates.back(), direction(index).data(), values);
+  std::vector<double> coordinates;
+  for (Index column = 0; column <= names_.size(); ++column) {
+    coordinates.push_back(kernels::dot(weighted(values), direction(column).data()));
+    kernels::add_scaled(-coordinates.back(), direction(column).data(), values);
   }
   return coordinates;
 }

@@ -12,35 +12,44 @@ struct Covariate {
   std::vector<double> values;  ///< one per individual of the analysis
 };
 
-/// The intercept and covariates W, as an orthonormal basis [1/sqrt(n), Q] with W = [1/sqrt(n), Q]
-/// R.
+/// The intercept and covariates W = Q R, with Q orthonormal under the records' weights.
 class CovariateBasis {
  public:
-  /// Throws an InputError that names the columns if they are collinear.
-  CovariateBasis(Index individuals, const std::vector<Covariate>& covariates);
+  /// Empty `weights` are all 1; others are scaled to a mean of 1. Throws an InputError that names
+  /// the columns if they are collinear.
+  CovariateBasis(Index individuals, const std::vector<Covariate>& covariates,
+                 std::vector<double> weights = {});
 
-  Index individuals() const { return individuals_; }
   /// Without the intercept.
-  Index size() const { return names_.size(); }
   const std::vector<std::string>& names() const { return names_; }
-  Index degrees_of_freedom() const { return individuals_ - size() - 1; }
+  Index degrees_of_freedom() const { return individuals_ - names_.size() - 1; }
+  std::span<const double> weights() const { return weights_; }
 
-  /// A column of Q.
-  std::span<const double> direction(Index index) const {
-    return std::span(directions_).subspan(index * individuals_, individuals_);
-  }
+  /// How many columns of Q, the last ones, a centred marker can load on. Centring takes care of the
+  /// intercept unless there are weights.
+  Index size() const { return names_.size() + (weights_.empty() ? 0 : 1); }
+  /// One of those, times the weights: its product with a vector is that vector's coordinate.
+  std::vector<double> functional(Index index) const;
 
   /// Takes the span of W out of `values`, and returns its coordinates, the intercept's first.
   std::vector<double> project_out(std::span<double> values) const;
+  /// The weighted sum.
+  double squares(std::span<const double> values) const;
 
   /// Turns coordinates into the intercept and the covariates' effects, in place.
   void to_coefficients(std::span<double> coordinates) const;
 
  private:
+  std::span<const double> direction(Index column) const {
+    return std::span(directions_).subspan(column * individuals_, individuals_);
+  }
+  std::vector<double> weighted(std::span<const double> values) const;
+
   Index individuals_;
+  std::vector<double> weights_;
   std::vector<std::string> names_;
-  std::vector<double> directions_;
-  std::vector<double> triangle_;  ///< R, by columns
+  std::vector<double> directions_;  ///< Q, by columns
+  std::vector<double> triangle_;    ///< R, by columns
 };
 
 }  // namespace winnow

@@ -6,7 +6,8 @@
 
 #include "engine/parallel/threads.hpp"
 #include "kernels/dense.hpp"
-#include "kernels/instruction_set.hpp"
+#include "kernels/elementary.hpp"
+#include "kernels/indexing.hpp"
 
 namespace winnow {
 
@@ -36,6 +37,25 @@ class DenseColumns::Algebra final : public ColumnAlgebra {
       centre(column, scratch_);
       kernels::add_scaled(-step, scratch_.data(), values);
     }
+    vector.largest = kernels::largest_magnitude(values);
+  }
+
+  void subtract_rounded(std::span<const ColumnStep> steps, double unit,
+                        RowVector& vector) override {
+    const std::span values = std::span(vector.values).first(columns_.rows_);
+    const Index threads = threads_worth(steps.size() * columns_.column_bytes(), threads_);
+    split_over_threads(values.size(), threads, [&](Index first, Index last) {
+      double* sums = &scratch_[first];
+      std::fill_n(sums, last - first, 0);
+      for (const ColumnStep& one : steps) {
+        kernels::for_each(
+            last - first, [=, from = columns_.values(one.column.slot) + first](Index at) {
+              const double term = kernels::round_to((from[at] - one.column.mean) * one.step, unit);
+              sums[at] += std::isnan(term) ? 0 : term;
+            });
+      }
+      for (Index row = first; row < last; ++row) values[row] -= scratch_[row] * mask_[row];
+    });
     vector.largest = kernels::largest_magnitude(values);
   }
 
@@ -97,6 +117,10 @@ ColumnMoments DenseColumns::moments(Index slot, const RowSet& rows) const {
     const double deviation = value - moments.mean;
     moments.mean += deviation / static_cast<double>(++moments.called);
     moments.squared_deviations += deviation * (value - moments.mean);
+  }
+  for (const Index row : rows.rows()) {
+    const double deviation = std::abs(values(slot)[row] - moments.mean);
+    if (deviation > moments.reach) moments.reach = deviation;
   }
   return moments;
 }

@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "engine/parallel/threads.hpp"
+#include "kernels/dense.hpp"
+#include "kernels/indexing.hpp"
 #include "kernels/short_dots.hpp"
 
 namespace winnow {
@@ -13,10 +15,12 @@ Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariate
     : genotypes_(genotypes),
       rows_(std::move(rows)),
       covariates_(std::move(covariates)),
+      weights_(covariates_.weights().empty() ? RowVector{} : rows_.spread(covariates_.weights())),
       means_(shard().slots()),
       scales_(means_.size()),
       loadings_(means_.size() * covariates_.size() + kernels::short_dot_overrun),
-      norms_(shard().markers()) {
+      norms_(shard().markers()),
+      reaches_(norms_.size()) {
   const auto individuals = static_cast<double>(rows_.size());
   split_over_threads(means_.size(), threads, [&](Index first, Index last) {
     for (Index slot = first; slot < last; ++slot) {
@@ -27,19 +31,39 @@ Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariate
       means_[slot] = moments.mean;
       if (moments.squared_deviations > 0 && !too_rare) {
         scales_[slot] = std::sqrt(individuals / moments.squared_deviations);
+        reaches_[shard().marker(slot)] = scales_[slot] * moments.reach;
       }
     }
   });
   compute_loadings(threads);
 
+  const std::vector<double> weighted =
+      is_weighted() ? weighted_norms(threads) : std::vector<double>{};
   for (Index slot = 0; slot < means_.size(); ++slot) {
     const double* first = loadings(slot);
-    const double norm =
-        individuals - std::inner_product(first, first + covariates_.size(), first, 0.0);
-    if (norm <= 1e-8 * individuals) scales_[slot] = 0;
+    const double whole = is_weighted() ? weighted[slot] : individuals;
+    const double norm = whole - std::inner_product(first, first + covariates_.size(), first, 0.0);
+    if (norm <= 1e-8 * whole) scales_[slot] = 0;
     if (scales_[slot] > 0) norms_[shard().marker(slot)] = norm;
   }
   shard().team().sum(norms_);
+  shard().team().sum(reaches_);
+  usable_markers_ = std::ranges::count_if(norms_, [](double norm) { return norm > 0; });
+}
+
+std::vector<double> Design::weighted_norms(Index threads) const {
+  std::vector<double> norms(means_.size());
+  split_over_threads(norms.size(), threads, [&](Index first, Index last) {
+    const auto algebra = genotypes_.columns->algebra(rows_, means_, 1);
+    Residual column{rows_.zeros(), {}};
+    for (Index slot = first; slot < last; ++slot) {
+      std::ranges::fill(column.unprojected.values, 0);
+      const ColumnStep step{{slot, nullptr, means_[slot]}, scales_[slot]};
+      algebra->subtract({&step, 1}, column.unprojected);
+      norms[slot] = dot(column, column);
+    }
+  });
+  return norms;
 }
 
 void Design::compute_loadings(Index threads) {
@@ -48,7 +72,7 @@ void Design::compute_loadings(Index threads) {
   std::vector<Index> slots;
   std::vector<double> products(batch);
   for (Index covariate = 0; covariate < covariates_.size(); ++covariate) {
-    const RowVector direction = rows_.spread(covariates_.direction(covariate));
+    const RowVector direction = rows_.spread(covariates_.functional(covariate));
     for (Index first = 0; first < means_.size(); first += batch) {
       slots.resize(std::min(batch, means_.size() - first));
       std::iota(slots.begin(), slots.end(), first);
@@ -68,8 +92,30 @@ std::vector<Index> Design::usable_in(MarkerRange range) const {
   return markers;
 }
 
-Index Design::usable_markers() const {
-  return std::ranges::count_if(norms_, [](double norm) { return norm > 0; });
+double Design::total_variance() const {
+  return std::accumulate(norms_.begin(), norms_.end(), 0.0) /
+         static_cast<double>(covariates_.degrees_of_freedom());
+}
+
+void Design::weigh(const RowVector& vector, RowVector& out) const {
+  out.values.resize(vector.values.size());
+  kernels::for_each(out.values.size(), [to = out.values.data(), from = vector.values.data(),
+                                        weights = weights_.values.data()](Index row) {
+    to[row] = from[row] * weights[row];
+  });
+  out.largest = kernels::largest_magnitude(out.values);
+}
+
+double Design::dot(const Residual& first, const Residual& second) const {
+  thread_local RowVector weighted;
+  if (is_weighted()) weigh(first.unprojected, weighted);
+  return kernels::dot((is_weighted() ? weighted : first.unprojected).values,
+                      second.unprojected.values.data()) -
+         kernels::dot(first.coordinates, second.coordinates.data());
+}
+
+Residual Design::residual_of(std::span<const double> values) const {
+  return {rows_.spread(values), std::vector<double>(covariates_.size())};
 }
 
 }  // namespace winnow

@@ -2,6 +2,7 @@
 
 #include "engine/data/columns.hpp"
 #include "engine/data/covariates.hpp"
+#include "engine/data/residual.hpp"
 #include "engine/parallel/shard.hpp"
 
 namespace winnow {
@@ -12,6 +13,8 @@ struct Genotypes {
   std::unique_ptr<Columns> columns;
   /// The first marker of each chromosome, then the number of markers.
   std::vector<Index> chromosome_starts;
+  /// The same markers of individuals that no trait uses; null if there are none.
+  std::unique_ptr<Columns> candidates{};
 };
 
 /// The markers as one analysis sees them: centred over its individuals, scaled to variance 1, and
@@ -32,8 +35,23 @@ class Design {
   /// Squared norms of all markers, on every rank. Zero for a marker that is set aside: constant,
   /// too rare, or determined by the covariates.
   std::span<const double> norms() const { return norms_; }
-  Index usable_markers() const;
+  /// A bound on each marker's entries before the projection, on every rank.
+  std::span<const double> reaches() const { return reaches_; }
+  Index usable_markers() const { return usable_markers_; }
+  /// The sum of the markers' variances after the projection.
+  double total_variance() const;
   std::vector<Index> usable_in(MarkerRange range) const;
+
+  /// Products between individuals are weighted if records have weights.
+  bool is_weighted() const { return !weights_.values.empty(); }
+  /// out = weights * vector
+  void weigh(const RowVector& vector, RowVector& out) const;
+  double dot(const Residual& first, const Residual& second) const;
+  /// From one value for each individual, with the covariates projected out already.
+  Residual residual_of(std::span<const double> values) const;
+  Residual zero_residual() const {
+    return {rows_.zeros(), std::vector<double>(covariates_.size())};
+  }
 
   // By slot:
   /// 0 for a marker with no call.
@@ -45,14 +63,19 @@ class Design {
 
  private:
   void compute_loadings(Index threads);
+  /// Before the projection, by slot.
+  std::vector<double> weighted_norms(Index threads) const;
 
   const Genotypes& genotypes_;
   RowSet rows_;
   CovariateBasis covariates_;
+  RowVector weights_;
   std::vector<double> means_;
   std::vector<double> scales_;
   kernels::AlignedVector<double> loadings_;
   std::vector<double> norms_;
+  std::vector<double> reaches_;
+  Index usable_markers_ = 0;
 };
 
 }  // namespace winnow

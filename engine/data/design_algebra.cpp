@@ -1,5 +1,8 @@
 #include "engine/data/design_algebra.hpp"
 
+#include <numeric>
+#include <utility>
+
 #include "engine/parallel/threads.hpp"
 #include "kernels/indexing.hpp"
 #include "kernels/short_dots.hpp"
@@ -16,6 +19,7 @@ DesignAlgebra::DesignAlgebra(const Design& design, Index threads)
       threads_(threads),
       columns_(design.genotypes().columns->algebra(design.rows(), design.means(), threads)),
       lent_(design, lent_bytes),
+      shared_(design, *columns_),
       dealt_(design.shard()) {}
 
 void DesignAlgebra::gram(std::span<const Index> rows, std::span<const Index> markers,
@@ -23,28 +27,53 @@ void DesignAlgebra::gram(std::span<const Index> rows, std::span<const Index> mar
   dealt_.deal(markers, rows.size(), out);
   const std::span columns = lent_.fetch(rows);
   for (Index row = 0; row < rows.size(); ++row) {
-    columns_->gram(columns[row].centred, dealt_.own_slots(), dealt_.own_values(row));
+    if (design_.is_weighted()) {
+      weighted_products(columns[row], dealt_.own_values(row));
+    } else {
+      columns_->gram(columns[row].centred, dealt_.own_slots(), dealt_.own_values(row));
+    }
     scale_and_project(columns[row].scale, columns[row].loadings, dealt_.own_values(row));
   }
   dealt_.exchange();
 }
 
+void DesignAlgebra::weighted_products(const DesignColumn& column, double* out) {
+  scratch_.values.assign(padded_rows(design_.genotypes().columns->rows()), 0);
+  const ColumnStep step{column.centred, -1};
+  columns_->subtract({&step, 1}, scratch_);
+  design_.weigh(scratch_, scratch_);
+  columns_->score(scratch_, Precision::full, dealt_.own_slots(), out);
+}
+
 void DesignAlgebra::subtract(std::span<const Effect> changes, Residual& residual) {
-  for (Index first = 0; first < changes.size(); first += steps_.size()) {
-    const std::span batch = changes.subspan(first, std::min(steps_.size(), changes.size() - first));
-    columns_->subtract(begin_update(batch, residual), residual.unprojected);
-  }
+  if (changes.size() > steps_.size()) return shared_.subtract(changes, residual);
+  if (!changes.empty()) columns_->subtract(begin_update(changes, residual), residual.unprojected);
 }
 
 void DesignAlgebra::subtract_and_score(std::span<const Effect> changes, Residual& residual,
                                        std::span<const Index> markers, std::span<double> out) {
-  const Index earlier = changes.size() - std::min(steps_.size(), changes.size());
-  subtract(changes.first(earlier), residual);
+  if (changes.size() > steps_.size() || design_.is_weighted()) {
+    subtract(std::exchange(changes, {}), residual);
+  }
+  if (design_.is_weighted()) design_.weigh(residual.unprojected, scratch_);
   dealt_.deal(markers, 1, out);
-  columns_->subtract_and_score(begin_update(changes.subspan(earlier), residual),
-                               residual.unprojected, dealt_.own_slots(), dealt_.own_values(0));
+  columns_->subtract_and_score(begin_update(changes, residual),
+                               design_.is_weighted() ? scratch_ : residual.unprojected,
+                               dealt_.own_slots(), dealt_.own_values(0));
   scale_and_project(1, residual.coordinates.data(), dealt_.own_values(0));
   dealt_.exchange();
+}
+
+std::vector<double> DesignAlgebra::score_all(Residual& residual) {
+  constexpr Index batch = 2048;
+  std::vector<double> scores(design_.shard().markers());
+  std::vector<Index> markers;
+  for (Index first = 0; first < scores.size(); first += batch) {
+    markers.resize(std::min(batch, scores.size() - first));
+    std::iota(markers.begin(), markers.end(), first);
+    subtract_and_score({}, residual, markers, {&scores[first], markers.size()});
+  }
+  return scores;
 }
 
 std::span<const ColumnStep> DesignAlgebra::begin_update(std::span<const Effect> changes,

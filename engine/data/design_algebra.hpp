@@ -1,21 +1,10 @@
 #pragma once
 
 #include "engine/data/lent_columns.hpp"
+#include "engine/data/shared_update.hpp"
 #include "engine/parallel/dealt_markers.hpp"
 
 namespace winnow {
-
-/// A residual r, kept as u = r + Q h so that a change of effect never touches the covariates.
-struct Residual {
-  RowVector unprojected;            ///< u
-  std::vector<double> coordinates;  ///< h = Q'u
-};
-
-/// A marker's effect, or a change in it, on the scale of the Design.
-struct Effect {
-  Index marker = 0;
-  double value = 0;
-};
 
 /// Products with the Design's matrix X. Each is collective over the team: ranks and threads
 /// divide the markers, and every rank gets the whole answer, with the same bits however it was
@@ -29,14 +18,22 @@ class DesignAlgebra {
   /// out = X[, rows]' X[, markers], row after row. At most LentColumns::most_at_once rows.
   void gram(std::span<const Index> rows, std::span<const Index> markers, std::span<double> out);
 
-  /// r -= X changes
+  /// r -= X changes. A few changes are exact; more are rounded, as SharedUpdate says.
   void subtract(std::span<const Effect> changes, Residual& residual);
 
-  /// The same, and then out = X[, markers]' r.
+  void subtract_rounded(std::span<const Effect> changes, Residual& residual) {
+    shared_.subtract(changes, residual);
+  }
+
+  /// subtract(), and then out = X[, markers]' r.
   void subtract_and_score(std::span<const Effect> changes, Residual& residual,
                           std::span<const Index> markers, std::span<double> out);
 
+  /// X'r for every marker.
+  std::vector<double> score_all(Residual& residual);
+
  private:
+  void weighted_products(const DesignColumn& column, double* out);
   /// For at most LentColumns::most_at_once changes: updates the coordinates, and returns what is
   /// left to do to the vector.
   std::span<const ColumnStep> begin_update(std::span<const Effect> changes, Residual& residual);
@@ -47,6 +44,8 @@ class DesignAlgebra {
   Index threads_;
   std::unique_ptr<ColumnAlgebra> columns_;
   LentColumns lent_;
+  SharedUpdate shared_;
+  RowVector scratch_;  ///< with weights
   DealtMarkers dealt_;
   std::array<ColumnStep, LentColumns::most_at_once> steps_;
 };

@@ -12,6 +12,7 @@ class MissingLists {
   /// An entry is a row of the panel plus this; 0 pads a list, so the operand starts with zeros.
   static constexpr Index first_row = 16;
 
+  MissingLists() = default;
   MissingLists(const TileMatrix& matrix, Index threads);
 
   /// Entries per tile.

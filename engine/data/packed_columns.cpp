@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <utility>
 
 #include "engine/data/packed_products.hpp"
@@ -52,13 +53,36 @@ class PackedAlgebra final : public ColumnAlgebra {
   }
 
   void subtract(std::span<const ColumnStep> steps, RowVector& vector) override {
-    in_parallel(row_parts_, [this, steps, values = vector.values.data()](Index part) {
-      for (Index panel = first_panel(part, row_parts_); panel < first_panel(part + 1, row_parts_);
-           ++panel) {
-        subtract_in(panel, steps, values, shares_[part]);
-      }
+    update_panels(vector, [this, steps, values = vector.values.data()](Index panel, Share& share) {
+      subtract_in(panel, steps, values, share);
     });
-    vector.largest = take_largest();
+  }
+
+  void subtract_rounded(std::span<const ColumnStep> steps, double unit,
+                        RowVector& vector) override {
+    update_panels(vector, [=, this, values = vector.values.data()](Index panel, Share& share) {
+      const TileMatrix& matrix = columns_.matrix();
+      const Index tiles = matrix.panel_tiles(panel);
+      std::array<kernels::RoundedUpdate, most_rounded_steps> updates;
+      kernels::vectorised([&, start = matrix.part(0, panel).data(), per_unit = 1 / unit] {
+        using Reals [[gnu::vector_size(32)]] = double;
+        using Words [[gnu::vector_size(32)]] = std::int64_t;
+        using Units [[gnu::vector_size(16)]] = std::int32_t;
+        for (Index at = 0; at < steps.size(); ++at) {
+          const double mean = steps[at].column.mean;
+          const Reals shifted =
+              (Reals{0, 1, 2, mean} - mean) * (steps[at].step * per_unit) + 0x1.8p52;
+          const Units units = __builtin_convertvector(reinterpret_cast<Words>(shifted), Units);
+          updates[at].column = start + steps[at].column.slot * tiles;
+          std::memcpy(updates[at].units_of_code.data(), &units, sizeof units);
+        }
+      });
+      const Index first = matrix.first_tile(panel);
+      const double largest = kernels::packed_kernels().subtract_rounded(
+          updates.data(), steps.size(), unit, &rows_.mask()[first], tiles,
+          values + first * kernels::tile_rows);
+      share.largest = std::max(share.largest, largest);
+    });
   }
 
   /// Each panel is rounded straight after its update, so the unit must come from a bound.
@@ -97,6 +121,17 @@ class PackedAlgebra final : public ColumnAlgebra {
   }
   Index threads_for(std::span<const Index> slots) const {
     return threads_worth(slots.size() * columns_.column_bytes(), shares_.size());
+  }
+
+  template <class Update>
+  void update_panels(RowVector& vector, Update update) {
+    in_parallel(row_parts_, [=, this](Index part) {
+      for (Index panel = first_panel(part, row_parts_); panel < first_panel(part + 1, row_parts_);
+           ++panel) {
+        update(panel, shares_[part]);
+      }
+    });
+    vector.largest = take_largest();
   }
 
   void subtract_in(Index panel, std::span<const ColumnStep> steps, double* values,
@@ -211,7 +246,8 @@ ColumnMoments PackedColumns::moments(Index slot, const RowSet& rows) const {
   const auto per_call = [&](Index total) {
     return static_cast<double>(total) / static_cast<double>(called);
   };
-  return {called, per_call(sum), per_call(called * squares - sum * sum)};
+  return {called, per_call(sum), per_call(called * squares - sum * sum),
+          1 + std::abs(per_call(sum) - 1)};
 }
 
 std::unique_ptr<ColumnAlgebra> PackedColumns::algebra(const RowSet& rows,

@@ -8,8 +8,9 @@ namespace winnow {
 /// Hard calls at two bits each.
 class PackedColumns final : public Columns {
  public:
-  PackedColumns(TileMatrix matrix, Index threads)
-      : matrix_(std::move(matrix)), missing_(matrix_, threads) {}
+  PackedColumns(TileMatrix matrix, ColumnUse use, Index threads)
+      : matrix_(std::move(matrix)),
+        missing_(use == ColumnUse::fitting ? MissingLists(matrix_, threads) : MissingLists()) {}
 
   Index rows() const override { return matrix_.rows(); }
   Index column_bytes() const override { return matrix_.column_tiles() * sizeof(kernels::Tile); }

@@ -7,30 +7,22 @@ namespace {
 
 constexpr Index passes = 8;
 constexpr double least_r2 = 0.5;
-constexpr Index near = 32;  ///< markers; so close, one of the grids has both in a neighbourhood
 constexpr Index largest_set = 256;
-constexpr Index batch = 4096;
 
 /// Markers that may be a proxy of one of a group: those that score high against the group's sum.
 std::vector<Index> screen(DesignAlgebra& algebra, std::span<const Index> group) {
   const Design& design = algebra.design();
   std::vector<Effect> directions;
   for (const Index lead : group) directions.push_back({lead, 1 / std::sqrt(design.norms()[lead])});
-  Residual sum{design.rows().spread(std::vector<double>(design.rows().size())),
-               std::vector<double>(design.covariates().size())};
+  Residual sum = design.zero_residual();
   algebra.subtract(directions, sum);
 
+  const std::vector<double> scores = algebra.score_all(sum);
   std::vector<Index> candidates;
-  std::vector<double> scores;
-  for (Index first = 0; first < design.norms().size(); first += batch) {
-    const auto markers = design.usable_in({first, std::min(first + batch, design.norms().size())});
-    scores.resize(markers.size());
-    algebra.subtract_and_score({}, sum, markers, scores);
-    for (Index at = 0; at < markers.size(); ++at) {
-      // Half the final threshold, as the group's other members blur the score.
-      if (scores[at] * scores[at] > least_r2 / 2 * design.norms()[markers[at]]) {
-        candidates.push_back(markers[at]);
-      }
+  for (Index marker = 0; marker < scores.size(); ++marker) {
+    // Half the final threshold, as the group's other members blur the score.
+    if (scores[marker] * scores[marker] > least_r2 / 2 * design.norms()[marker]) {
+      candidates.push_back(marker);
     }
   }
   return candidates;
@@ -57,15 +49,14 @@ MarkerSet best_proxies(DesignAlgebra& algebra, Index lead, std::span<const Index
 
 }  // namespace
 
-std::vector<MarkerSet> find_distant_proxies(DesignAlgebra& algebra, std::span<const Index> leads) {
-  std::vector<MarkerSet> sets;
+std::vector<MarkerSet> find_proxies(DesignAlgebra& algebra, std::span<const Index> leads) {
+  std::vector<MarkerSet> sets(leads.size());
   for (Index pass = 0; pass < std::min(passes, leads.size()); ++pass) {
     std::vector<Index> group;  // neighbours could cancel, so they go to different groups
     for (Index at = pass; at < leads.size(); at += passes) group.push_back(leads[at]);
     const std::vector<Index> candidates = screen(algebra, group);
-    for (const Index lead : group) {
-      MarkerSet set = best_proxies(algebra, lead, candidates);
-      if (set.front() + near < lead || lead + near < set.back()) sets.push_back(std::move(set));
+    for (Index at = pass; at < leads.size(); at += passes) {
+      sets[at] = best_proxies(algebra, leads[at], candidates);
     }
   }
   return sets;

@@ -1,5 +1,7 @@
 #include "engine/data/rows.hpp"
 
+#include <numeric>
+
 #include "kernels/dense.hpp"
 
 namespace winnow {
@@ -9,9 +11,15 @@ RowSet::RowSet(std::vector<Index> rows, Index stored_rows)
   for (const Index row : rows_) kernels::set_code(mask_.data(), row, 3);
 }
 
+RowSet RowSet::all(Index stored_rows) {
+  std::vector<Index> rows(stored_rows);
+  std::iota(rows.begin(), rows.end(), 0);
+  return {std::move(rows), stored_rows};
+}
+
 RowVector RowSet::spread(std::span<const double> values) const {
-  RowVector vector{.values = kernels::AlignedVector<double>(mask_.size() * kernels::tile_rows),
-                   .largest = kernels::largest_magnitude(values)};
+  RowVector vector = zeros();
+  vector.largest = kernels::largest_magnitude(values);
   for (Index at = 0; at < rows_.size(); ++at) vector.values[rows_[at]] = values[at];
   return vector;
 }

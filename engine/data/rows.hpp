@@ -19,6 +19,7 @@ class RowSet {
  public:
   /// `rows` is ascending.
   RowSet(std::vector<Index> rows, Index stored_rows);
+  static RowSet all(Index stored_rows);
 
   Index size() const { return rows_.size(); }
   std::span<const Index> rows() const { return rows_; }
@@ -26,6 +27,9 @@ class RowSet {
 
   /// Places one value per member at its stored row.
   RowVector spread(std::span<const double> values) const;
+  RowVector zeros() const {
+    return {kernels::AlignedVector<double>(mask_.size() * kernels::tile_rows), 0};
+  }
 
  private:
   std::vector<Index> rows_;

@@ -2,88 +2,110 @@
 
 #include <cmath>
 
-#include "engine/error.hpp"
-#include "kernels/dense.hpp"
+#include <fmt/core.h>
+
+#include "engine/likelihoods/stretch.hpp"
 
 namespace winnow {
-namespace {
 
-double squares(std::span<const double> values) { return kernels::dot(values, values.data()); }
-
-}  // namespace
-
-Response Response::standardise(std::vector<double> trait, const CovariateBasis& covariates) {
-  const auto [least, most] = std::ranges::minmax(trait);
-  if (least == most) {
-    throw InputError("the values are constant (all {}); choose another --trait", least);
-  }
-  Response response{.values = std::move(trait), .coordinates = {}};
-  response.coordinates = covariates.project_out(response.values);
-  const auto freedom = static_cast<double>(covariates.degrees_of_freedom());
-  response.scale = std::sqrt(squares(response.values) / freedom);
-  if (response.scale <= 1e-9 * (most - least)) {
-    throw InputError("the covariates determine the values exactly; leave them out of --covar-name");
-  }
-  for (double& value : response.values) value /= response.scale;
-  for (double& value : response.coordinates) value /= response.scale;
-  return response;
-}
-
-GaussianLikelihood::GaussianLikelihood(const Design& design, const Response& response,
-                                       InverseGammaPrior prior)
-    : covariates_(design.covariates()),
-      prior_(prior),
-      trait_(design.rows().spread(response.values)),
-      trait_coordinates_(response.coordinates),
-      trait_squares_(squares(response.values)),
-      scale_(response.scale),
-      residual_{trait_, std::vector<double>(covariates_.size())} {}
-
-double GaussianLikelihood::residual_squares() const {
-  return std::max(0.0, squares(residual_.unprojected.values) - squares(residual_.coordinates));
-}
-
-void GaussianLikelihood::draw_variance(const EffectEvidence& effects, Rng& rng) {
-  const auto count = static_cast<double>(covariates_.degrees_of_freedom() + effects.count);
-  variance_ = rng.inverse_gamma(prior_.shape + count / 2,
-                                prior_.scale + (residual_squares() + effects.weighted_squares) / 2);
+InverseGammaPrior GaussianLikelihood::prior(const PriorOptions& options, const Response& response) {
+  return options.inverse_gamma(setting().name, 0.01, 0.01, response.scale * response.scale);
 }
 
 std::vector<std::string> GaussianLikelihood::parameter_names() {
   return {"heritability", "genetic_variance", "residual_variance", "intercept"};
 }
 
-void GaussianLikelihood::record(bool any_effects, Rng& rng, std::vector<double>& draw) const {
-  // X b = y - r, and y'r = y'u because y is orthogonal to the covariates.
-  const double cross = kernels::dot(trait_.values, residual_.unprojected.values.data());
-  // Without effects, only rounding would be left, and diagnostics on ranks would magnify it.
-  const double explained = any_effects ? trait_squares_ - 2 * cross + residual_squares() : 0;
-  const double genetic =
-      std::max(0.0, explained) / static_cast<double>(covariates_.degrees_of_freedom());
-  draw.insert(draw.end(), {genetic / (genetic + variance_), genetic * scale_ * scale_,
-                           variance_ * scale_ * scale_});
+GaussianLikelihood::GaussianLikelihood(const Design& design, const Trait& trait,
+                                       const PriorOptions& options)
+    : design_(design),
+      response_(trait.response),
+      target_(design.residual_of(response_.values)),
+      residual_(target_),
+      variance_{prior(options, response_)} {
+  variance_.value = variance_.prior.fixed.value_or(1);
+  for (const RandomFactor& factor : trait.random_factors)
+    random_.emplace_back(design, factor, options);
+}
 
-  for (Index index = 0; index < trait_coordinates_.size(); ++index) {
-    const double from_markers = index == 0 ? 0 : residual_.coordinates[index - 1];
-    const double noise = std::sqrt(variance_) * rng.normal();
-    draw.push_back(scale_ * (trait_coordinates_[index] + from_markers + noise));
+const Residual& GaussianLikelihood::genetic_values() {
+  genetic_ = target_;
+  genetic_.add(-1, residual_);
+  return genetic_;
+}
+
+std::vector<double> GaussianLikelihood::random_effects() const {
+  std::vector<double> all;
+  for (const RandomEffects& factor : random_) {
+    all.insert(all.end(), factor.effects().begin(), factor.effects().end());
   }
-  covariates_.to_coefficients(std::span(draw).last(trait_coordinates_.size()));
+  return all;
+}
+
+void GaussianLikelihood::reset(std::span<const Effect> effects, DesignAlgebra& algebra) {
+  residual_ = target_;
+  algebra.subtract(effects, residual_);
+}
+
+Evidence GaussianLikelihood::own_evidence() const {
+  Evidence evidence{static_cast<double>(design_.covariates().degrees_of_freedom()),
+                    std::max(0.0, design_.dot(residual_, residual_))};
+  for (const RandomEffects& factor : random_) evidence = evidence + factor.evidence();
+  return evidence;
+}
+
+void GaussianLikelihood::draw(const Evidence& of_effects, Rng& rng) {
+  for (RandomEffects& factor : random_) target_.add(-1, factor.draw(residual_, variance(), rng));
+  variance_.draw(own_evidence() + of_effects, rng);
+}
+
+void GaussianLikelihood::move_scale(Variance& scale, std::span<Effect> effects, Rng& rng) {
+  // With the product of scale and variance held, the effects say nothing about either.
+  const double proposal = variance_.prior.draw(own_evidence(), rng);
+  if (scale.try_factor(variance() / proposal, 1, rng)) variance_.value = proposal;
+
+  if (effects.empty()) return;
+  const double factor = draw_stretch(design_, genetic_values(), residual_, variance(), scale, rng);
+  for (Effect& effect : effects) effect.value *= factor;
+  residual_.add(1 - factor, genetic_);
+}
+
+void GaussianLikelihood::record(bool any_effects, Rng& rng, std::vector<double>& draw) {
+  // Without effects, only rounding would be left, and diagnostics on ranks would magnify it.
+  const double explained = any_effects ? design_.dot(genetic_values(), genetic_) : 0;
+  const double genetic =
+      std::max(0.0, explained) / static_cast<double>(design_.covariates().degrees_of_freedom());
+  double total = genetic + variance();
+  for (const RandomEffects& factor : random_) total += factor.ratio() * variance();
+  const double unit = response_.scale * response_.scale;
+  draw.insert(draw.end(), {genetic / total, genetic * unit, variance() * unit});
+
+  const std::vector<double> coefficients =
+      response_.coefficients(design_.covariates(), residual_.coordinates,
+                             [&] { return std::sqrt(variance()) * rng.normal(); });
+  draw.insert(draw.end(), coefficients.begin(), coefficients.end());
+  for (const RandomEffects& factor : random_) {
+    draw[draw.size() - coefficients.size()] -= response_.scale * factor.centred_away();
+  }
+  for (const RandomEffects& factor : random_) draw.push_back(factor.ratio() * variance() * unit);
 }
 
 void GaussianLikelihood::save(Snapshot& snapshot) const {
-  const auto& values = residual_.unprojected.values;
-  snapshot["residual"].assign(values.begin(), values.end());
-  snapshot["residual_coordinates"] = residual_.coordinates;
-  snapshot["residual_variance"] = {variance_};
+  save_residual("residual", residual_, snapshot);
+  save_residual("target", target_, snapshot);
+  snapshot["residual_variance"] = {variance()};
+  for (Index index = 0; index < random_.size(); ++index) {
+    nest(fmt::format("random{}_", index), random_[index].save(), snapshot);
+  }
 }
 
 void GaussianLikelihood::load(const Snapshot& snapshot) {
-  const auto& values = snapshot.at("residual");
-  residual_.unprojected.values.assign(values.begin(), values.end());
-  residual_.unprojected.largest = kernels::largest_magnitude(values);
-  residual_.coordinates = snapshot.at("residual_coordinates");
-  variance_ = snapshot.at("residual_variance").at(0);
+  residual_ = load_residual("residual", snapshot);
+  target_ = load_residual("target", snapshot);
+  variance_.value = snapshot.at("residual_variance").at(0);
+  for (Index index = 0; index < random_.size(); ++index) {
+    random_[index].load(nested(fmt::format("random{}_", index), snapshot));
+  }
 }
 
 }  // namespace winnow

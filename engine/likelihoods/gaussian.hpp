@@ -1,64 +1,55 @@
 #pragma once
 
 #include "engine/data/design_algebra.hpp"
-#include "engine/parallel/job.hpp"
-#include "engine/random.hpp"
+#include "engine/likelihoods/random_effects.hpp"
 
 namespace winnow {
 
-/// A trait with the covariates projected out, in units of `scale`.
-struct Response {
-  std::vector<double> values;       ///< one per individual of the analysis
-  std::vector<double> coordinates;  ///< what was projected out, the intercept's first
-  double scale = 1;
-
-  /// Scales to a variance of 1. Throws an InputError if nothing is left to explain.
-  static Response standardise(std::vector<double> trait, const CovariateBasis& covariates);
-};
-
-struct InverseGammaPrior {
-  double shape = 0;
-  double scale = 0;
-};
-
-/// What the effects' prior, which is tied to the residual variance, tells about that variance.
-struct EffectEvidence {
-  Index count = 0;
-  double weighted_squares = 0;  ///< the sum of effect^2 / (its prior variance ratio)
-};
-
-/// y = W a + X b + e with e ~ N(0, variance I), and a integrated out under a flat prior.
+/// y = W a + X b + Z u + e with e ~ N(0, variance / weights), and a integrated out under a flat
+/// prior. The priors of b and u are tied to that variance.
 class GaussianLikelihood {
  public:
-  static constexpr InverseGammaPrior default_prior{0.01, 0.01};
+  static Setting setting() { return {"residual_variance"}; }
+  /// On the scale of the response.
+  static InverseGammaPrior prior(const PriorOptions& options, const Response& response);
+  static std::vector<std::string> parameter_names();
 
   /// Starts from no effects.
-  GaussianLikelihood(const Design& design, const Response& response, InverseGammaPrior prior);
+  GaussianLikelihood(const Design& design, const Trait& trait, const PriorOptions& options);
 
   Residual& residual() { return residual_; }
-  double variance() const { return variance_; }
-  double trait_scale() const { return scale_; }
+  double variance() const { return variance_.value; }
+  /// X b, until the next change.
+  const Residual& genetic_values();
+  /// Of all factors' levels in turn.
+  std::vector<double> random_effects() const;
 
-  void draw_variance(const EffectEvidence& effects, Rng& rng);
+  /// Forms the residual afresh, without the rounding errors of its updates.
+  void reset(std::span<const Effect> effects, DesignAlgebra& algebra);
+  /// Draws the random effects and the variances.
+  void draw(const Evidence& of_effects, Rng& rng);
+  /// Two moves for the scale of the effects' prior: against the residual variance, and with the
+  /// effects themselves. Gibbs alone takes hundreds of sweeps for either.
+  void move_scale(Variance& scale, std::span<Effect> effects, Rng& rng);
 
-  static std::vector<std::string> parameter_names();
-  /// Appends the named parameters and then the covariates' effects, in the trait's units.
-  void record(bool any_effects, Rng& rng, std::vector<double>& draw) const;
+  /// Appends the named parameters, the covariates' effects and the random factors' variances, in
+  /// the trait's units.
+  void record(bool any_effects, Rng& rng, std::vector<double>& draw);
 
   void save(Snapshot& snapshot) const;
   void load(const Snapshot& snapshot);
 
  private:
-  double residual_squares() const;
+  /// All but that of the markers' effects.
+  Evidence own_evidence() const;
 
-  const CovariateBasis& covariates_;
-  InverseGammaPrior prior_;
-  RowVector trait_;
-  std::vector<double> trait_coordinates_;
-  double trait_squares_;
-  double scale_;
+  const Design& design_;
+  Response response_;
+  Residual target_;  ///< y - Z u
   Residual residual_;
-  double variance_ = 1;
+  Residual genetic_;
+  Variance variance_;
+  std::vector<RandomEffects> random_;
 };
 
 }  // namespace winnow

@@ -28,7 +28,7 @@ class Communicator {
   Communicator node() const;
 
   /// Sums over ranks. Exact, and so free of their order, if at most one rank's entry is not zero
-  /// or all entries are small integers.
+  /// or all are multiples of one power of two, whose sum fits 53 bits.
   void sum(std::span<double> values) const;
   /// Wraps on overflow.
   std::uint64_t sum(std::uint64_t value) const;

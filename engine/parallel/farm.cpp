@@ -75,19 +75,19 @@ void Farm::run() {
     advance_for_a_slice();
     const Request request = supervisor_.poll();
     std::array<double, 4> totals{};
-    auto& [done, wanted, checkpoints, stops] = totals;
+    auto& [done, left, checkpoints, stops] = totals;
     for (const Entry& entry : entries_) {
       if (!entry.job || !teams_.own().is_root()) continue;
       done += static_cast<double>(entry.job->steps_done() - entry.first_step);
-      wanted += static_cast<double>(entry.target - entry.first_step);
+      left += static_cast<double>(entry.steps_left());
     }
     checkpoints = request == Request::carry_on ? 0 : 1;
     stops = request == Request::stop ? 1 : 0;
     world.sum(totals);
 
-    finished = done == wanted;
+    finished = left == 0;
     if (world.is_root()) {
-      supervisor_.show_progress(static_cast<Index>(done), static_cast<Index>(wanted));
+      supervisor_.show_progress(static_cast<Index>(done), static_cast<Index>(done + left));
     }
     for (Ticket ticket = 0; checkpoints > 0 && ticket < entries_.size(); ++ticket) {
       if (entries_[ticket].live) store(ticket);
@@ -99,19 +99,16 @@ void Farm::run() {
 void Farm::advance_for_a_slice() {
   std::vector<Entry*> queue;
   for (Entry& entry : entries_) {
-    if (entry.job && entry.job->steps_done() < entry.target) queue.push_back(&entry);
+    if (entry.steps_left() > 0) queue.push_back(&entry);
   }
   // Longest first, so that the workers finish together.
-  std::ranges::stable_sort(queue, std::greater{}, [](const Entry* entry) {
-    return entry->target - entry->job->steps_done();
-  });
+  std::ranges::stable_sort(queue, std::greater{}, &Entry::steps_left);
   const auto deadline = std::chrono::steady_clock::now() + slice;
   std::atomic<Index> next = 0;
   in_parallel(workers_, [&](Index worker) {
     for (Index taken = next++; taken < queue.size(); taken = next++) {
-      Job& job = *queue[taken]->job;
-      while (job.steps_done() < queue[taken]->target) {
-        job.advance(worker);
+      while (queue[taken]->steps_left() > 0) {
+        queue[taken]->job->advance(worker);
         if (teams_.own().any(std::chrono::steady_clock::now() > deadline)) return;
       }
     }

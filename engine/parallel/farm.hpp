@@ -51,7 +51,7 @@ class Farm {
 
   Index steps_done(Ticket ticket) const;
   void set_target(Ticket ticket, Index steps) { entries_[ticket].target = steps; }
-  /// Returns when every job has reached its target.
+  /// Returns when every job has reached its target, or has finished.
   void run();
 
   /// The snapshot of a job, on the world's root.
@@ -66,6 +66,10 @@ class Farm {
     Index target = 0;
     Index first_step = 0;  ///< of this run()
     bool live = true;
+
+    Index steps_left() const {
+      return job && !job->is_finished() ? target - std::min(target, job->steps_done()) : 0;
+    }
   };
 
   Index team_of(Ticket ticket) const { return ticket % teams_.count(); }

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/exp.hpp"
+#include "kernels/elementary.hpp"
 
 namespace winnow {
 namespace {

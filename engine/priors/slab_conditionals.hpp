@@ -37,17 +37,15 @@ class SlabConditionals {
   template <class Probability>
   void credit(Positions positions, MarkerEstimates& estimates, Probability probability) const {
     kernels::vectorised([&, probability, positions, noise = residual_variance_] {
-      double* inclusions = estimates.arrays[0].data();
-      double* effects = estimates.arrays[1].data();
-      double* squares = estimates.arrays[2].data();
+      const MarkerEstimates::Pointers out = estimates.pointers();
 #pragma omp simd
       for (Index at = positions.first; at < positions.last; ++at) {
         const double share = probability(at, odds_[at]);
         const double mean = means_[at];
         const double square = mean * mean + noise * inverse_precision_[at];
-        inclusions[at] += share;
-        effects[at] += share * mean;
-        squares[at] += share * square;
+        out.inclusions[at] += share;
+        out.effects[at] += share * mean;
+        out.squares[at] += share * square;
       }
     });
   }

@@ -1,17 +1,34 @@
 #include "engine/sampling/chain.hpp"
 
 namespace winnow {
+namespace {
 
-Chain::Chain(Analysis& analysis, GaussianLikelihood likelihood, std::unique_ptr<GibbsRule> rule,
+/// By then the rounding errors of updates have grown to about those of one score.
+constexpr Index sweeps_per_reset = 256;
+
+}  // namespace
+
+Chain::Chain(Analysis& analysis, const Trait& trait, const Model& model, const PriorOptions& priors,
              const ChainOptions& options)
     : analysis_(analysis),
-      likelihood_(std::move(likelihood)),
-      rule_(std::move(rule)),
+      likelihood_(analysis.design(), trait, priors),
+      rule_(model.make_sampler(priors, analysis)),
       options_(options),
       tally_(analysis.design().shard()),
-      region_counts_(analysis.regions().size()) {
+      regions_(model.inclusion == nullptr ? nullptr : &analysis.regions()),
+      region_counts_(regions_ == nullptr ? 0 : regions_->size()) {
   Rng rng(options_.seed, Stream::start, options_.chain);
   rule_->start(rng);
+}
+
+void Chain::start_from(std::span<const double> means, std::span<const double> inclusions) {
+  Rng rng(options_.seed, Stream::start, options_.chain, 1);
+  for (const auto& [marker, mean] : list_effects(means)) {
+    const double chance = inclusions.empty() ? 1 : inclusions[marker];
+    if (rng.uniform() <= chance) effects_.push_back({marker, mean / chance});
+  }
+  likelihood_.reset(effects_, analysis_.sweeper(0).algebra());
+  likelihood_.draw({}, rng);
 }
 
 void Chain::advance(Index worker) {
@@ -24,18 +41,33 @@ void Chain::advance(Index worker) {
                                          .algebra = &analysis_.sweeper(worker).algebra()});
   if (sweeps_ == options_.burn_in) tally_.clear();
   analysis_.sweeper(worker).sweep(grid, *rule_, effects_, likelihood_.residual());
-  likelihood_.draw_variance(rule_->end_sweep(effects_), rng);
+  likelihood_.draw(rule_->end_sweep(effects_), rng);
+  if (rule_->scale() != nullptr && analysis_.sampler() == Sampler::informed) {
+    likelihood_.move_scale(*rule_->scale(), effects_, rng);
+  }
   if (sweeps_ >= options_.burn_in) {
-    count_regions();
+    if (regions_ != nullptr) count_regions();
+    if (options_.tracks_genetic_values) track_genetic_values(worker);
+    random_effects_.add(likelihood_.random_effects());
     keep_draw(rng);
   }
-  ++sweeps_;
+  if (++sweeps_ % sweeps_per_reset == 0)
+    likelihood_.reset(effects_, analysis_.sweeper(worker).algebra());
+}
+
+void Chain::track_genetic_values(Index worker) {
+  // Values that the residual does not hold cost up to half a sweep, so they are taken less often.
+  GeneticValues& values = analysis_.genetic_values(worker);
+  const Index stride =
+      std::clamp<Index>(divide_up(8 * values.computed(), analysis_.design().rows().size()), 1, 8);
+  if ((sweeps_ - options_.burn_in) % stride != 0) return;
+  genetic_values_.add(values.of(effects_, likelihood_.genetic_values().unprojected));
 }
 
 void Chain::count_regions() {
-  const Partition& regions = analysis_.regions();
+  const Partition& regions = *regions_;
   Index counted_until = 0;
-  for (const Effect& effect : effects_) {
+  for (const Effect& effect : rule_->qtl(effects_)) {
     if (effect.marker < counted_until) continue;
     const Index region = regions.part_of(effect.marker);
     ++region_counts_[region];
@@ -65,6 +97,8 @@ Snapshot Chain::findings() const {
   tally_.save(snapshot);
   snapshot["region_counts"].assign(region_counts_.begin(), region_counts_.end());
   snapshot["draws"] = draws_;
+  genetic_values_.save("genetic", snapshot);
+  random_effects_.save("random", snapshot);
   return snapshot;
 }
 
@@ -72,12 +106,7 @@ Snapshot Chain::save() const {
   Snapshot snapshot = findings();
   snapshot["sweeps"] = {static_cast<double>(sweeps_)};
   snapshot["thinning"] = {static_cast<double>(thinning_)};
-  auto& markers = snapshot["effect_markers"];
-  auto& values = snapshot["effect_values"];
-  for (const Effect& effect : effects_) {
-    markers.push_back(static_cast<double>(effect.marker));
-    values.push_back(effect.value);
-  }
+  save_effects(effects_, snapshot);
   likelihood_.save(snapshot);
   rule_->save(snapshot);
   return snapshot;
@@ -90,11 +119,9 @@ void Chain::load(const Snapshot& snapshot) {
   draws_ = snapshot.at("draws");
   sweeps_ = static_cast<Index>(snapshot.at("sweeps").at(0));
   thinning_ = static_cast<Index>(snapshot.at("thinning").at(0));
-  effects_.clear();
-  const auto& values = snapshot.at("effect_values");
-  for (const double marker : snapshot.at("effect_markers")) {
-    effects_.push_back({static_cast<Index>(marker), values.at(effects_.size())});
-  }
+  genetic_values_ = Moments::load("genetic", snapshot);
+  random_effects_ = Moments::load("random", snapshot);
+  effects_ = load_effects(snapshot);
   likelihood_.load(snapshot);
   rule_->load(snapshot);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/likelihoods/gaussian.hpp"
+#include "engine/priors/hyperpriors.hpp"
 #include "engine/sampling/marker_tally.hpp"
 #include "engine/sweep/sweeper.hpp"
 
@@ -23,16 +23,21 @@ struct SweepContext {
 class GibbsRule : public Rule {
  public:
   /// Draws a starting point that differs from chain to chain.
-  virtual void start(Rng& rng) = 0;
+  virtual void start(Rng& /*rng*/) {}
   /// Returns the grid to sweep on.
   virtual const Grid& begin_sweep(const SweepContext& context) = 0;
-  /// Draws the hyperparameters.
-  virtual EffectEvidence end_sweep(std::span<const Effect> effects) = 0;
+  /// Draws the hyperparameters. Returns what the effects tell about the residual variance.
+  virtual Evidence end_sweep(std::span<const Effect> effects) = 0;
+
+  /// A hyperparameter by which all the ratios can be multiplied after a sweep, if there is one.
+  virtual Variance* scale() { return nullptr; }
+  /// Those of the effects that make their regions QTL.
+  virtual std::span<const Effect> qtl(std::span<const Effect> effects) const { return effects; }
 
   /// Appends the parameters that its Model names.
-  virtual void record(std::vector<double>& draw) const = 0;
-  virtual void save(Snapshot& snapshot) const = 0;
-  virtual void load(const Snapshot& snapshot) = 0;
+  virtual void record(std::vector<double>& /*draw*/) const {}
+  virtual void save(Snapshot& /*snapshot*/) const {}
+  virtual void load(const Snapshot& /*snapshot*/) {}
 };
 
 }  // namespace winnow

@@ -13,6 +13,17 @@ struct MarkerEstimates {
   static constexpr std::array names{"inclusion_sums", "effect_sums", "square_sums"};
   std::array<std::vector<double>, names.size()> arrays;
 
+  struct Pointers {
+    double* inclusions;
+    double* effects;
+    double* squares;
+  };
+  Pointers pointers() { return {arrays[0].data(), arrays[1].data(), arrays[2].data()}; }
+
+  /// Leaves the values unset.
+  void resize(Index markers) {
+    for (auto& array : arrays) array.resize(markers);
+  }
   void reset(Index markers) {
     for (auto& array : arrays) array.assign(markers, 0);
   }

@@ -7,6 +7,7 @@ namespace winnow {
 void ProxySets::learn(std::span<const double> inclusions, Index sweeps, const Partition& regions,
                       DesignAlgebra& algebra) {
   constexpr double likely = 0.25;
+  constexpr Index near = 32;  // markers; so close, one of the grids has both in a neighbourhood
   std::vector<Index> leads;
   for (Index region = 0; region < regions.size(); ++region) {
     const std::span own = inclusions.subspan(regions[region].first, regions[region].size());
@@ -18,8 +19,11 @@ void ProxySets::learn(std::span<const double> inclusions, Index sweeps, const Pa
     leads.push_back(regions[region].first + (lead - own.begin()));
   }
   // Earlier sets stay: a QTL that they have spread thinly no longer looks likely anywhere.
-  for (MarkerSet& set : find_distant_proxies(algebra, leads)) {
-    if (std::ranges::count(sets_, set) == 0) sets_.push_back(std::move(set));
+  std::vector<MarkerSet> found = find_proxies(algebra, leads);
+  for (Index at = 0; at < leads.size(); ++at) {
+    MarkerSet& set = found[at];
+    const bool distant = set.front() + near < leads[at] || leads[at] + near < set.back();
+    if (distant && std::ranges::count(sets_, set) == 0) sets_.push_back(std::move(set));
   }
 }
 

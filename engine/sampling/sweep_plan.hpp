@@ -6,14 +6,9 @@
 namespace winnow {
 
 enum class Sampler {
-  informed,  ///< informed visits and relocation
+  informed,  ///< with the moves that help its prior mix
   plain      ///< single-site Gibbs over every marker
 };
-
-/// Over how many threads or ranks one chain can be spread before waiting outweighs the gain.
-constexpr Index useful_parts(Sampler sampler, Index individuals) {
-  return std::max<Index>(1, individuals / (sampler == Sampler::plain ? 3'000 : 12'000));
-}
 
 /// The grids that a sampler's sweeps use. All chains on a Design share one plan.
 class SweepPlan {

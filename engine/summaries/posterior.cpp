@@ -1,13 +1,21 @@
 #include "engine/summaries/posterior.hpp"
 
-#include <cmath>
-#include <limits>
-
-#include "engine/parallel/threads.hpp"
-#include "engine/sampling/marker_tally.hpp"
-#include "engine/summaries/fdr.hpp"
-
 namespace winnow {
+namespace {
+
+BayesFactor bayes_factor(double pip, double prior_odds, Index draws) {
+  const double cap = 1 - 0.5 / static_cast<double>(draws);
+  const double capped = std::min(pip, cap);
+  return {capped / (1 - capped) / prior_odds, pip > cap};
+}
+
+}  // namespace
+
+const Parameter* Posterior::find(std::string_view name, Parameter::Role role) const {
+  const auto found = std::ranges::find_if(
+      parameters, [&](const Parameter& one) { return one.name == name && one.role == role; });
+  return found == parameters.end() ? nullptr : &*found;
+}
 
 Index Posterior::lead_marker(Index region) const {
   const MarkerRange range = regions.markers[region];
@@ -20,119 +28,35 @@ Index Posterior::lead_marker(Index region) const {
   return lead;
 }
 
-void ChainPool::Agreement::add(std::span<const double> totals, double sweeps) {
-  sums.resize(totals.size());
-  squares.resize(sums.size());
-  for (Index at = 0; at < sums.size(); ++at) {
-    const double probability = totals[at] / sweeps;
-    sums[at] += probability;
-    squares[at] += probability * probability;
-  }
+BayesFactor Posterior::marker_bayes_factor(Index marker) const {
+  return bayes_factor(markers.pip[marker], marker_prior.odds_of_any(1), chains * kept_sweeps);
 }
 
-double ChainPool::Agreement::largest_standard_error(Index chains) const {
-  if (chains < 2) return 0;
-  const auto count = static_cast<double>(chains);
-  double largest = 0;
-  for (Index at = 0; at < sums.size(); ++at) {
-    largest = std::max(largest, squares[at] - sums[at] * sums[at] / count);
-  }
-  return std::sqrt(largest / (count * (count - 1)));
+BayesFactor Posterior::region_bayes_factor(Index region) const {
+  const MarkerRange range = regions.markers[region];
+  const Index usable =
+      std::ranges::count_if(std::span(markers.pip).subspan(range.first, range.size()),
+                            [](double pip) { return !std::isnan(pip); });
+  if (usable == 0) return {};
+  return bayes_factor(regions.pip[region], region_prior.odds_of_any(usable), chains * kept_sweeps);
 }
 
-ChainPool::ChainPool(std::vector<Parameter> parameters, Index kept_sweeps) {
-  posterior_.parameters = std::move(parameters);
-  posterior_.kept_sweeps = kept_sweeps;
-}
-
-void ChainPool::add(const Snapshot& findings) {
-  const auto sweeps = static_cast<double>(posterior_.kept_sweeps);
-  const auto& [inclusions, effects, squares] = MarkerEstimates::names;
-  markers_.add(findings.at(inclusions), sweeps);
-  regions_.add(findings.at("region_counts"), sweeps);
-
-  // Until finish_markers(), these hold sums of the first and second moments.
-  const auto add_mean = [&](const std::vector<double>& sums, std::vector<double>& total) {
-    total.resize(sums.size());
-    for (Index marker = 0; marker < sums.size(); ++marker) total[marker] += sums[marker] / sweeps;
-  };
-  add_mean(findings.at(effects), posterior_.markers.effect);
-  add_mean(findings.at(squares), posterior_.markers.sd);
-
-  const auto& draws = findings.at("draws");
-  for (Index at = 0; at < draws.size(); ++at) {
-    posterior_.parameters[at % posterior_.parameters.size()].draws.push_back(draws[at]);
-  }
-  ++posterior_.chains;
-}
-
-Posterior ChainPool::finish(Snapshot description, double trait_scale, Index threads) && {
-  posterior_.convergence.pip_error = std::max(markers_.largest_standard_error(posterior_.chains),
-                                              regions_.largest_standard_error(posterior_.chains));
-  const auto& starts = description.at("region_starts");
-  posterior_.regions.markers = Partition({starts.begin(), starts.end()});
-  posterior_.markers.mean_value = std::move(description.at("means"));
-  finish_markers(description.at("scales"), trait_scale);
-  finish_regions();
-  finish_parameters(threads);
-  return std::move(posterior_);
-}
-
-void ChainPool::finish_markers(std::span<const double> scales, double trait_scale) {
-  MarkerPosterior& markers = posterior_.markers;
-  markers.pip = std::move(markers_.sums);
-  markers_ = {};
+void Posterior::to_trait_units(std::span<const double> scales, double trait_scale) {
   for (Index marker = 0; marker < scales.size(); ++marker) {
-    // The estimator of a certain marker's PIP can pass 1 by chance; its moments shrink with it.
-    const double divisor = std::max(static_cast<double>(posterior_.chains), markers.pip[marker]);
-    const double mean = markers.effect[marker] / divisor;
-    const double variance = std::max(0.0, markers.sd[marker] / divisor - mean * mean);
     const double unit = scales[marker] * trait_scale;
-    constexpr double absent = std::numeric_limits<double>::quiet_NaN();
-    markers.pip[marker] = unit > 0 ? markers.pip[marker] / divisor : absent;
-    markers.effect[marker] = unit > 0 ? mean * unit : 0;
-    markers.sd[marker] = unit > 0 ? std::sqrt(variance) * unit : absent;
+    markers.effect[marker] *= unit;
+    if (!markers.sd.empty()) markers.sd[marker] *= unit;
+    markers.usable += unit > 0 ? 1 : 0;
+    for (auto* values : {&markers.sd, &markers.pip, &markers.log10_bf_alone}) {
+      if (unit == 0 && !values->empty()) (*values)[marker] = NAN;
+    }
   }
-}
-
-void ChainPool::finish_regions() {
-  RegionPosterior& regions = posterior_.regions;
-  regions.pip = std::move(regions_.sums);
-  regions_ = {};
-  for (Index region = 0; region < regions.pip.size(); ++region) {
-    // The markers' PIPs bound the region's, and are estimated more precisely.
-    double largest = 0;
-    double total = 0;
-    for (Index at = regions.markers[region].first; at < regions.markers[region].last; ++at) {
-      const double pip = std::fmax(posterior_.markers.pip[at], 0);
-      largest = std::max(largest, pip);
-      total += pip;
-    }
-    regions.pip[region] =
-        std::clamp(regions.pip[region] / static_cast<double>(posterior_.chains), largest, total);
-  }
-  regions.q_value = bayesian_q_values(regions.pip);
-}
-
-void ChainPool::finish_parameters(Index threads) {
-  auto& parameters = posterior_.parameters;
-  split_over_threads(parameters.size(), threads, [&](Index first, Index last) {
-    for (Parameter& parameter : std::span(parameters).subspan(first, last - first)) {
-      parameter.summary = summarise_draws(parameter.draws, posterior_.chains);
-    }
-  });
-  Convergence& worst = posterior_.convergence;
-  worst.rhat = worst.ess = std::numeric_limits<double>::quiet_NaN();
-  for (const Parameter& parameter : parameters) {
-    if (std::isnan(parameter.summary.ess)) continue;
-    if (std::isnan(worst.rhat) || parameter.summary.rhat > worst.rhat) {
-      worst.rhat = parameter.summary.rhat;
-      worst.rhat_parameter = parameter.name;
-    }
-    if (std::isnan(worst.ess) || parameter.summary.ess < worst.ess) {
-      worst.ess = parameter.summary.ess;
-      worst.ess_parameter = parameter.name;
-    }
+  for (double& value : genetic_values) value *= trait_scale;
+  for (double& sd : genetic_sds) sd *= trait_scale;
+  for (Term& term : terms) {
+    if (term.kind != Term::Kind::random) continue;
+    term.effect *= trait_scale;
+    term.sd *= trait_scale;
   }
 }
 

@@ -1,90 +1,90 @@
 #pragma once
 
+#include <cmath>
+#include <optional>
+
 #include "engine/data/partition.hpp"
-#include "engine/parallel/job.hpp"
+#include "engine/prediction/terms.hpp"
+#include "engine/priors/hyperpriors.hpp"
 #include "engine/summaries/diagnostics.hpp"
 
 namespace winnow {
 
 struct Parameter {
+  /// What it belongs to. A random factor's parameter is its variance, and has the factor's name.
+  enum class Role { prior, likelihood, covariate, random };
+
   std::string name;
-  bool is_covariate = false;
-  std::vector<double> draws;  ///< chain after chain
-  DrawSummary summary;
+  Role role = Role::likelihood;
+  std::vector<double> draws{};  ///< chain after chain
+  DrawSummary summary{NAN, NAN, NAN, NAN, NAN, NAN};
+
+  std::string label() const { return role == Role::random ? name + "_variance" : name; }
 };
 
 /// In map order. Effects are per unit of the marker's value, in the trait's units. A marker that
-/// was set aside has effect 0, and NaN for sd and pip.
+/// was set aside has effect 0, and NaN for the rest.
 struct MarkerPosterior {
+  Index usable = 0;
   std::vector<double> mean_value;
   std::vector<double> effect;
+  // Each is empty where the model or the method has none.
   std::vector<double> sd;
   std::vector<double> pip;
+  std::vector<double> log10_bf_alone;
 };
 
+/// Empty unless markers have PIPs.
 struct RegionPosterior {
   Partition markers{{0}};
-  std::vector<double> pip;  ///< that at least one of its markers is included
+  std::vector<double> pip;  ///< that it is a QTL
   std::vector<double> q_value;
 };
 
-/// The worst diagnostics of a fit.
+/// The worst diagnostics of a fit's chains, and the verdict on any fit.
 struct Convergence {
-  static constexpr double rhat_limit = 1.01;
-  static constexpr double least_ess = 400;
-  static constexpr double pip_error_limit = 0.05;
-
-  double rhat = 0;
+  double rhat = NAN;
   std::string rhat_parameter;
-  double ess = 0;
+  double ess = NAN;
   std::string ess_parameter;
   /// The standard error of a marker's or region's PIP, from the spread between chains.
-  double pip_error = 0;
+  double pip_error = NAN;
+  bool passed = false;
+};
 
-  bool passed() const {
-    return rhat < rhat_limit && ess >= least_ess && pip_error <= pip_error_limit;
-  }
+struct BayesFactor {
+  double value = NAN;
+  bool is_capped = false;  ///< the true one may be larger than so many sweeps can show
 };
 
 struct Posterior {
-  Index chains = 0;
+  Index chains = 0;       ///< none for variational Bayes
   Index kept_sweeps = 0;  ///< per chain
   MarkerPosterior markers;
   RegionPosterior regions;
   std::vector<Parameter> parameters;
+  std::vector<Term> terms;
+  /// Of the stored rows and then the candidates. The standard deviations may be empty.
+  std::vector<double> genetic_values;
+  std::vector<double> genetic_sds;
+  std::vector<double> lower_bounds;  ///< after each sweep of variational Bayes
   Convergence convergence;
+  BetaPrior marker_prior;
+  BetaPrior region_prior;  ///< of a marker making its region a QTL
 
+  bool is_sampled() const { return chains > 0; }
+  /// Null if there is none.
+  const Parameter* find(std::string_view name, Parameter::Role role) const;
+  double intercept() const { return find("intercept", Parameter::Role::likelihood)->summary.mean; }
   /// The marker with the largest PIP.
   Index lead_marker(Index region) const;
-};
 
-/// Pools chains of equal length one at a time, so that only one is in memory.
-class ChainPool {
- public:
-  /// `parameters` need only their names.
-  ChainPool(std::vector<Parameter> parameters, Index kept_sweeps);
+  /// For sampled PIPs: posterior odds over prior odds.
+  BayesFactor marker_bayes_factor(Index marker) const;
+  BayesFactor region_bayes_factor(Index region) const;
 
-  /// Takes Chain::findings().
-  void add(const Snapshot& findings);
-  /// Takes Analysis::describe().
-  Posterior finish(Snapshot description, double trait_scale, Index threads) &&;
-
- private:
-  /// Sums over chains of a probability and its square.
-  struct Agreement {
-    std::vector<double> sums;
-    std::vector<double> squares;
-    void add(std::span<const double> totals, double sweeps);
-    double largest_standard_error(Index chains) const;
-  };
-
-  void finish_markers(std::span<const double> scales, double trait_scale);
-  void finish_regions();
-  void finish_parameters(Index threads);
-
-  Posterior posterior_;
-  Agreement markers_;
-  Agreement regions_;
+  /// From the scale of the Design, whose markers have these `scales`.
+  void to_trait_units(std::span<const double> scales, double trait_scale);
 };
 
 }  // namespace winnow

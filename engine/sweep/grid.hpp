@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/data/partition.hpp"
+#include "engine/sweep/window_gram.hpp"
 
 namespace winnow {
 
@@ -8,7 +8,8 @@ namespace winnow {
 /// neighbourhood at a time, in any order. A grid follows from the data, never from the ranks.
 struct Grid {
   Partition neighbourhoods;
-  Partition windows;  ///< of whole neighbourhoods
+  Partition windows;                 ///< of whole neighbourhoods
+  const WindowGram* gram = nullptr;  ///< for Window::decide_in_order
 };
 
 }  // namespace winnow

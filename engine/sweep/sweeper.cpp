@@ -12,13 +12,6 @@ void Rule::choose_visits(MarkerRange range, std::span<const Effect> /*effects*/,
   kernels::vectorised([&] { std::iota(visits.begin(), visits.end(), range.first); });
 }
 
-Sweeper::Sweeper(const Design& design, std::span<const Grid> grids, Index threads,
-                 Index cache_bytes)
-    : algebra_(design, threads) {
-  for (const Grid& grid : grids)
-    windows_.try_emplace(&grid, algebra_, grid, cache_bytes / grids.size());
-}
-
 void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,
                     Residual& residual) {
   Window& window = windows_.at(&grid);
@@ -28,7 +21,8 @@ void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,
   for (Index index = 0; index < grid.windows.size(); ++index) {
     const MarkerRange range = grid.windows[index];
     const auto first = next;
-    next = std::ranges::lower_bound(first, previous_.end(), range.last, {}, &Effect::marker);
+    const auto limit = first + std::min<std::ptrdiff_t>(std::ssize(range), previous_.end() - first);
+    next = std::ranges::lower_bound(first, limit, range.last, {}, &Effect::marker);
     rule.choose_visits(range, {first, next}, visits_);
     if (visits_.empty()) continue;
     window.open(range, visits_, {first, next}, residual);

@@ -27,13 +27,18 @@ class Rule {
 /// Holds caches and scratch memory; jobs that share a thread and a Design can share one.
 class Sweeper {
  public:
-  Sweeper(const Design& design, std::span<const Grid> grids, Index threads, Index cache_bytes);
+  Sweeper(const Design& design, Index threads) : algebra_(design, threads) {}
   Sweeper(const Sweeper&) = delete;
   Sweeper& operator=(const Sweeper&) = delete;
 
   DesignAlgebra& algebra() { return algebra_; }
 
-  /// `grid` is one of the constructor's. `effects` lists those that are not zero, ascending.
+  /// Keeps a reference to the grid.
+  void add(const Grid& grid, Index cache_bytes) {
+    windows_.try_emplace(&grid, algebra_, grid, cache_bytes);
+  }
+
+  /// `grid` must have been added. `effects` lists those that are not zero, ascending.
   /// On entry and on return, residual == y - X * effects.
   void sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects, Residual& residual);
 

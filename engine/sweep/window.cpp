@@ -15,21 +15,28 @@ void Window::open_set(std::span<const Index> markers, std::span<const Effect> ef
                       Residual& residual) {
   markers_ = markers;
   neighbourhood_ = window_ = extent_ = {};
-  for (auto* array : {&scores_, &norms_}) array->resize(std::max(array->size(), size() + padding));
-  effects_.assign(size() + padding, 0);
+  for (auto* array : {&scores_, &norms_, &effects_, &opening_effects_}) {
+    array->resize(std::max(array->size(), size() + padding));
+  }
+  steps_.resize(scores_.size() + padding);
+  for (auto* array : {&scores_, &norms_}) std::fill_n(&(*array)[size()], padding, 0);
+  for (auto* array : {&effects_, &opening_effects_})
+    std::fill_n(array->begin(), size() + padding, 0);
 
-  algebra_.subtract_and_score(changes_, residual, markers, {scores_.data(), size()});
-  changes_.clear();
+  if (grid_.gram != nullptr) algebra_.subtract_rounded(take_changes(), residual);
+  algebra_.subtract_and_score(take_changes(), residual, markers, {scores_.data(), size()});
   kernels::for_each_indexed(markers,
                             [to = norms_.data(), from = algebra_.design().norms().data()](
                                 Index position, Index marker) { to[position] = from[marker]; });
-  before_.clear();
-  for (const Effect& effect : effects) {
-    const Index position = std::ranges::lower_bound(markers, effect.marker) - markers.begin();
-    gram_.prefetch(effect.marker);
-    effects_[position] = effect.value;
-    before_.push_back({position, effect.value});
+  const Index first = markers.front();
+  const bool consecutive = markers.back() - first + 1 == size();
+  for (const auto& [marker, effect] : effects) {
+    const Index position =
+        consecutive ? marker - first : std::ranges::lower_bound(markers, marker) - markers.begin();
+    effects_[position] = opening_effects_[position] = effect;
   }
+  if (grid_.gram != nullptr) return;
+  for (const Effect& effect : effects) gram_.prefetch(effect.marker);
 }
 
 Positions Window::next_neighbourhood() {
@@ -47,7 +54,6 @@ Positions Window::next_neighbourhood() {
 
 void Window::set_effect(Index position, double effect) {
   const double change = effect - effects_[position];
-  if (effects_[position] == 0) before_.push_back({position, 0});
   effects_[position] = effect;
   const float* row = gram_row(position);
   double* scores = &scores_[neighbourhood_.first];
@@ -80,21 +86,36 @@ const float* Window::gram_row(Index position) {
 }
 
 void Window::close(std::vector<Effect>& effects) {
-  // A position that left and returned is listed twice; its effect at the opening comes first.
-  std::ranges::sort(before_, {}, [](const Before& before) {
-    return 2 * before.position + (before.effect == 0 ? 1 : 0);
-  });
-  before_.erase(std::ranges::unique(before_, {}, &Before::position).begin(), before_.end());
-  for (const auto& [position, before] : before_) {
-    const double now = effects_[position];
-    if (now != before) changes_.push_back({markers_[position], now - before});
-    if (now != 0) effects.push_back({markers_[position], now});
-  }
-}
+  for (auto* list : {&kept_, &changes_}) list->resize(scores_.size());
+  Effect* kept = kept_.data();
+  Effect* changed = changes_.data();
+  kernels::vectorised([&, now = effects_.data(), before = opening_effects_.data(),
+                       markers = markers_] {
+    Effect* next_kept = kept;
+    Effect* next_changed = changed;
+    for (Index first = 0; first < markers.size(); first += padding) {
+      std::uint64_t any_bits = 0;
+#pragma omp simd reduction(| : any_bits)
+      for (Index at = first; at < first + padding; ++at) {
+        any_bits |=
+            std::bit_cast<std::uint64_t>(now[at]) | std::bit_cast<std::uint64_t>(before[at]);
+      }
+      if (any_bits == 0) continue;
 
-void Window::finish(Residual& residual) {
-  algebra_.subtract(changes_, residual);
-  changes_.clear();
+      for (Index at = first, last = std::min(first + padding, markers.size()); at < last; ++at) {
+        const Effect effect{markers[at], now[at]};
+        const double change = effect.value - before[at];
+        *next_kept = effect;
+        *next_changed = {effect.marker, change};
+        next_kept += is_zero(effect.value) ? 0 : 1;
+        next_changed += is_zero(change) ? 0 : 1;
+      }
+    }
+    kept = next_kept;
+    changed = next_changed;
+  });
+  effects.insert(effects.end(), kept_.data(), kept);
+  change_count_ = changed - changes_.data();
 }
 
 }  // namespace winnow

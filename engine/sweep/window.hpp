@@ -1,7 +1,11 @@
 #pragma once
 
+#include <bit>
+#include <utility>
+
 #include "engine/sweep/gram_cache.hpp"
 #include "engine/sweep/grid.hpp"
+#include "kernels/instruction_set.hpp"
 
 namespace winnow {
 
@@ -31,6 +35,14 @@ class Window {
   /// For a position in the present neighbourhood.
   void set_effect(Index position, double effect);
 
+  /// Instead of those two, on a grid that holds its Gram matrix: sets every effect in turn to
+  /// `decide(position, fit)`, where the fit is x'r with the marker's own effect left out of r.
+  /// It is also called for the padding, where the norms are zero.
+  template <class Decide>
+  void decide_in_order(Decide decide);
+  /// Those that it passed.
+  const double* fits() const { return scores_.data(); }
+
   /// Scores `markers`, which ascend within `range` and include all those of `effects`.
   void open(MarkerRange range, std::span<const Index> markers, std::span<const Effect> effects,
             Residual& residual);
@@ -40,11 +52,17 @@ class Window {
   /// Appends the effects that are not zero. Their changes reach the residual when the next window
   /// opens, or at finish().
   void close(std::vector<Effect>& effects);
-  void finish(Residual& residual);
+  void finish(Residual& residual) { algebra_.subtract(take_changes(), residual); }
 
  private:
+  /// Unlike a comparison, it needs no branch.
+  static bool is_zero(double value) { return std::bit_cast<std::uint64_t>(value) << 1 == 0; }
+
   /// Gram entries for the positions from the present neighbourhood on.
   const float* gram_row(Index position);
+  std::span<const Effect> take_changes() {
+    return {changes_.data(), std::exchange(change_count_, 0)};
+  }
 
   DesignAlgebra& algebra_;
   const Grid& grid_;
@@ -54,19 +72,68 @@ class Window {
   const Index* next_start_ = nullptr;  ///< among the starts of the grid's neighbourhoods
   Positions neighbourhood_;
   MarkerRange extent_;  ///< from the neighbourhood's first marker to the window's end
-  std::vector<double> scores_;
-  std::vector<double> norms_;
-  std::vector<double> effects_;
-
-  struct Before {
-    Index position;
-    double effect;
+  kernels::AlignedVector<double> scores_;
+  kernels::AlignedVector<double> norms_;
+  kernels::AlignedVector<double> effects_;
+  kernels::AlignedVector<double> opening_effects_;
+  struct Step {
+    std::uint32_t position;
+    float change;
   };
-  std::vector<Before> before_;  ///< of every position that has or had an effect
+  std::vector<Step> steps_;  ///< of decide_in_order
+  std::vector<Effect> kept_;
   std::vector<Effect> changes_;
+  Index change_count_ = 0;
   std::vector<Index> gathered_positions_;  ///< whose rows lie in `gathered_`
   std::vector<float> gathered_;
   std::vector<double> uncached_;
 };
+
+template <class Decide>
+void Window::decide_in_order(Decide decide) {
+  using Row = WindowGram::Row;
+  constexpr Index block = WindowGram::block;
+  kernels::vectorised([=, this] {
+    const Decide local = decide;
+    const Row* rows = grid_.gram->rows_of(window_);
+    double* scores = scores_.data();
+    double* effects = effects_.data();
+    const double* norms = norms_.data();
+    Step* steps = steps_.data();
+    Index step_count = 0;
+    for (Index first = 0, count = size(); first < count; first += block) {
+      std::array<Row, 4> sums{};
+      std::fill_n(steps + step_count, sums.size(), Step{});
+      for (Index earlier = 0; earlier < step_count; earlier += sums.size()) {
+#pragma GCC unroll 4
+        for (Index part = 0; part < sums.size(); ++part) {
+          const Step step = steps[earlier + part];
+          sums[part] += step.change * rows[step.position];
+        }
+      }
+      rows += first;
+      Row corrections = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+      // The latest change reaches the next score as a scalar, which is sooner than through the
+      // vector.
+      double change = 0;
+#pragma GCC unroll 16
+      for (Index lane = 0; lane < block; ++lane) {
+        const Index at = first + lane;
+        double fit = scores[at] + norms[at] * effects[at] - corrections[lane];
+        if (lane > 0) {
+          fit -= change * reinterpret_cast<const float*>(rows + lane - 1)[lane];
+          corrections += static_cast<float>(change) * rows[lane - 1];
+        }
+        const double effect = local(at, fit);
+        change = effect - effects[at];
+        scores[at] = fit;
+        effects[at] = effect;
+        steps[step_count] = {static_cast<std::uint32_t>(at), static_cast<float>(change)};
+        step_count += is_zero(change) ? 0 : 1;
+      }
+      rows += block;
+    }
+  });
+}
 
 }  // namespace winnow

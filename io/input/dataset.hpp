@@ -1,5 +1,7 @@
 #pragma once
 
+#include "engine/data/design.hpp"
+#include "engine/parallel/teams.hpp"
 #include "io/input/genotype_file.hpp"
 #include "io/input/records.hpp"
 
@@ -9,8 +11,9 @@ namespace winnow {
 class Dataset {
  public:
   /// Reads all but the genotypes themselves. Makes no collective call.
-  Dataset(const InputOptions& options, Log& log);
+  Dataset(const InputOptions& options, bool with_candidates, Log& log);
 
+  const Roster& roster() const { return genotypes_->roster(); }
   const MarkerTable& markers() const { return genotypes_->markers(); }
   const MapOrder& map_order() const { return map_order_; }
   const Records& records() const { return records_; }
@@ -27,6 +30,7 @@ class Dataset {
   std::vector<InputFile> files_;
   MapOrder map_order_;
   Records records_;
+  bool with_candidates_;
 };
 
 }  // namespace winnow

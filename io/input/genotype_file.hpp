@@ -3,6 +3,7 @@
 #include "engine/data/columns.hpp"
 #include "engine/parallel/shard.hpp"
 #include "io/input/individuals.hpp"
+#include "io/input/input_options.hpp"
 #include "io/input/marker_table.hpp"
 #include "io/log.hpp"
 #include "io/text/numbers.hpp"
@@ -14,6 +15,7 @@ struct GenotypeSelection {
   std::span<const Index> individuals;  ///< ascending
   std::span<const Index> markers;      ///< the file's index of each marker of the Shard
   const Shard& shard;
+  ColumnUse use = ColumnUse::fitting;
 };
 
 struct LoadedColumns {
@@ -33,6 +35,8 @@ class GenotypeFile {
 
   /// Whether the values are hard calls, which are held at two bits each.
   virtual bool is_packed() const = 0;
+  /// Whether loading some markers costs only their share of loading all.
+  virtual bool is_by_marker() const = 0;
   virtual LoadedColumns load(const GenotypeSelection& selection, Index threads) const = 0;
 
  protected:
@@ -40,6 +44,9 @@ class GenotypeFile {
   MarkerTable markers_;
   std::vector<InputFile> files_;
 };
+
+/// Whichever the options name. Checks the roster, and logs the size.
+std::unique_ptr<GenotypeFile> open_genotypes(const InputOptions& options, Log& log);
 
 /// PREFIX.bed, .bim and .fam.
 std::unique_ptr<GenotypeFile> open_plink(const std::string& prefix);

@@ -81,6 +81,7 @@ class GenotypeTable final : public GenotypeFile {
   }
 
   bool is_packed() const override { return packed_; }
+  bool is_by_marker() const override { return false; }
 
   LoadedColumns load(const GenotypeSelection& selection, Index threads) const override {
     const Index rows = selection.individuals.size();
@@ -102,7 +103,7 @@ class GenotypeTable final : public GenotypeFile {
         return std::isnan(value) ? kernels::missing_code : static_cast<unsigned>(value);
       });
     });
-    return {std::make_unique<PackedColumns>(std::move(matrix), threads)};
+    return {std::make_unique<PackedColumns>(std::move(matrix), selection.use, threads)};
   }
 
  private:

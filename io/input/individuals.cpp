@@ -69,6 +69,8 @@ std::string first_ids(const Roster& roster) {
 
 }  // namespace
 
+bool Roster::repeats_ids() const { return find_repeat(*this, false).has_value(); }
+
 void Roster::refuse_duplicates() const {
   if (const auto repeat = find_repeat(*this, has_families)) {
     throw InputError(

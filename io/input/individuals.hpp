@@ -20,6 +20,8 @@ struct Roster {
   std::vector<Individual> individuals;
 
   Index size() const { return individuals.size(); }
+  /// In different families, that is.
+  bool repeats_ids() const;
   /// Throws an InputError that names both lines.
   void refuse_duplicates() const;
 };

@@ -23,6 +23,9 @@ struct InputOptions {
   std::string covar;
   std::vector<std::string> covariates;
   std::vector<std::string> factors;
+  std::vector<std::string> random;
+  std::string weights;
+  std::string leave_out;
   std::vector<std::string> missing;
 };
 

@@ -40,6 +40,7 @@ class PlinkFiles final : public GenotypeFile {
   }
 
   bool is_packed() const override { return true; }
+  bool is_by_marker() const override { return true; }
 
   LoadedColumns load(const GenotypeSelection& selection, Index threads) const override {
     const Index rows = selection.individuals.size();
@@ -65,13 +66,15 @@ class PlinkFiles final : public GenotypeFile {
         read_columns(bed, in_file(slot), count, bytes.data());
         for (Index at = 0; at < count; ++at, ++slot) {
           const std::span column(&bytes[at * column_bytes()], column_bytes());
-          checksum_part += checksum(std::as_bytes(column), in_file(slot));
+          if (selection.use == ColumnUse::fitting)
+            checksum_part += checksum(std::as_bytes(column), in_file(slot));
           repacker.repack(column.data(), tiles.data());
           matrix.set_column(slot, tiles.data());
         }
       }
     });
-    return {std::make_unique<PackedColumns>(std::move(matrix), threads), checksum_part};
+    return {std::make_unique<PackedColumns>(std::move(matrix), selection.use, threads),
+            checksum_part};
   }
 
  private:

@@ -1,6 +1,8 @@
 #include "io/input/records.hpp"
 
+#include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "engine/error.hpp"
@@ -9,8 +11,8 @@
 namespace winnow {
 namespace {
 
-constexpr Index most_covariate_columns = 2000;
-constexpr Index least_degrees_of_freedom = 3;
+/// Scores keep 24 bits of the largest weighted residual.
+constexpr double widest_weight_ratio = 1e8;
 
 /// Up to `most` of the values, missing ones left out.
 std::set<double> distinct(std::span<const double> values, Index most) {
@@ -62,6 +64,35 @@ std::vector<Index> find_all(const SampleTable& table, std::span<const std::strin
   return columns;
 }
 
+/// A weight of zero counts as missing.
+Variable read_weights(const SampleTable& table, Index column) {
+  Variable weights = table.numbers(column, "correct it, or write NA to drop the record");
+  double largest = 0;
+  for (const double weight : weights.values) largest = std::fmax(largest, weight);
+  for (Index individual = 0; individual < weights.values.size(); ++individual) {
+    double& weight = weights.values[individual];
+    if (weight == 0) weight = NAN;
+    if (weight < largest / widest_weight_ratio) {
+      throw InputError("{}: the weight {} is {}; correct it, or write 0 to drop the record",
+                       table.place_of(individual, column), weight,
+                       weight < 0 ? "negative" : "below 1e-8 of the largest");
+    }
+  }
+  return weights;
+}
+
+/// PLINK writes 0 for no family.
+Variable families_of(const Roster& genotyped) {
+  Variable families{"FID", {}, {}};
+  std::map<std::string, Index> numbers;
+  for (const Individual& individual : genotyped.individuals) {
+    const auto [entry, is_new] = numbers.try_emplace(individual.family, numbers.size());
+    if (is_new) families.levels.push_back(individual.family);
+    families.values.push_back(individual.family == "0" ? NAN : static_cast<double>(entry->second));
+  }
+  return families;
+}
+
 }  // namespace
 
 Records::Records(const InputOptions& options, const Roster& genotyped, std::vector<bool> kept,
@@ -69,43 +100,92 @@ Records::Records(const InputOptions& options, const Roster& genotyped, std::vect
     : trait_path_(options.pheno), kept_(std::move(kept)) {
   const SampleTable pheno(options.pheno, "PHENO", genotyped, MissingCodes(options.missing), log);
   files.push_back({"pheno", pheno.path(), pheno.checksum()});
+  std::optional<SampleTable> covar;
+  Tables tables{&pheno};
   if (!options.covar.empty()) {
-    const SampleTable covar(options.covar, "COVAR", genotyped, MissingCodes(options.missing), log);
-    files.push_back({"covar", covar.path(), covar.checksum()});
-    choose_covariates(covar, options);
-  } else if (!options.covariates.empty() || !options.factors.empty()) {
-    choose_covariates(pheno, options);
+    covar.emplace(options.covar, "COVAR", genotyped, MissingCodes(options.missing), log);
+    files.push_back({"covar", covar->path(), covar->checksum()});
+    tables = {&*covar, &pheno};
   }
+  choose_roles(tables, options, genotyped);
+  choose_covariates(*tables.front(), options);
   choose_traits(pheno, options, log);
 
   for (Index individual = 0; individual < genotyped.size(); ++individual) {
     if (std::ranges::any_of(traits_, [&](const Variable& one) { return uses(one, individual); })) {
       individuals_.push_back(individual);
+    } else if (kept_[individual]) {
+      candidates_.push_back(individual);
     }
   }
   for (Index index = 0; index < traits_.size(); ++index) {
     log_drops(traits_[index], pheno, log);
     const Trait checked = trait(index);
-    if (checked.covariates.size() > 0) {
+    if (!checked.covariates.names().empty()) {
       log.line("{}: adjusted for {}", checked.name, some_of(checked.covariates.names()));
     }
   }
 }
 
-void Records::choose_covariates(const SampleTable& table, const InputOptions& options) {
-  covariate_path_ = table.path();
-  const auto factors = find_all(table, options.factors, "--factor");
-  const bool all = options.covariates.empty() && !options.covar.empty();
-  auto columns = find_all(table, all ? table.names() : options.covariates, "--covar-name");
-  for (const Index factor : factors) {
-    if (std::ranges::count(columns, factor) == 0) columns.push_back(factor);
+void Records::choose_roles(const Tables& tables, const InputOptions& options,
+                           const Roster& genotyped) {
+  const auto table_with = [&](const std::string& name) -> const SampleTable& {
+    return *(!tables.front()->has(name) && tables.back()->has(name) ? tables.back()
+                                                                    : tables.front());
+  };
+  const auto factor = [&](const std::string& name, std::string_view option) {
+    return table_with(name).factor(table_with(name).find(name, option));
+  };
+  for (const std::string& name : options.random) {
+    Variable variable = factor(name, "--random");
+    if (has_a_role(variable.name))
+      throw InputError("--random names {} twice; name it once", in_quotes(name));
+    predictors_.variables.push_back(std::move(variable));
   }
+  if (!options.weights.empty()) {
+    const SampleTable& table = table_with(options.weights);
+    predictors_.weights = read_weights(table, table.find(options.weights, "--weights"));
+  }
+  if (lower_case(options.leave_out) == "fid" && genotyped.has_families) {
+    families_ = families_of(genotyped);
+  } else if (!options.leave_out.empty()) {
+    families_ = factor(options.leave_out, "--leave-out");
+  }
+}
+
+bool Records::has_a_role(const std::string& name) const {
+  const auto random = std::span(predictors_.variables).subspan(predictors_.covariates);
+  return std::ranges::count(random, name, &Variable::name) > 0 ||
+         (predictors_.weights && predictors_.weights->name == name) ||
+         (families_ && families_->name == name);
+}
+
+void Records::choose_covariates(const SampleTable& table, const InputOptions& options) {
+  predictors_.covariate_path = table.path();
+  const auto factors = find_all(table, options.factors, "--factor");
+  std::vector<std::string> names = options.covariates;
+  if (names.empty() && !options.covar.empty()) {
+    std::ranges::remove_copy_if(table.names(), std::back_inserter(names),
+                                [&](const std::string& name) { return has_a_role(name); });
+  }
+  auto columns = find_all(table, names, "--covar-name");
+  for (const Index factor : factors) {
+    if (std::ranges::count(columns, factor) == 0 && !has_a_role(table.names()[factor]))
+      columns.push_back(factor);
+  }
+  auto& variables = predictors_.variables;
   for (const Index column : columns) {
+    if (std::ranges::count(variables, table.names()[column], &Variable::name) > 0) {
+      throw InputError(
+          "{} is named in both --covar-name and --random; a factor is either fixed or random",
+          in_quotes(table.names()[column]));
+    }
     const bool is_factor = std::ranges::count(factors, column) > 0 || table.is_text(column);
-    covariates_.push_back(is_factor ? table.factor(column)
-                                    : table.numbers(column,
-                                                    "correct it, or name the column in "
-                                                    "--factor if its values are labels"));
+    variables.insert(variables.begin() + static_cast<std::ptrdiff_t>(predictors_.covariates++),
+                     is_factor ? table.factor(column)
+                               : table.numbers(column,
+                                               "correct it, or name the column in "
+                                               "--factor if its values are labels"));
   }
 }
 
@@ -116,8 +196,9 @@ void Records::choose_traits(const SampleTable& table, const InputOptions& option
     names.clear();
     for (Index column = 0; column < table.names().size(); ++column) {
       const std::string& name = table.names()[column];
-      const bool is_covariate = covariate_path_ == trait_path_ &&
-                                std::ranges::count(covariates_, name, &Variable::name) > 0;
+      const bool is_covariate = has_a_role(name) || (predictors_.covariate_path == trait_path_ &&
+                                                     std::ranges::count(predictors_.variables, name,
+                                                                        &Variable::name) > 0);
       if (table.is_text(column) && table.names().size() > 1 && !is_covariate) {
         log.line("{}: column {} holds text, and is not taken as a trait", table.path(),
                  in_quotes(name));
@@ -135,14 +216,16 @@ void Records::choose_traits(const SampleTable& table, const InputOptions& option
   }
 }
 
-bool Records::has_covariates(Index individual) const {
-  return std::ranges::none_of(covariates_, [&](const Variable& covariate) {
-    return std::isnan(covariate.values[individual]);
-  });
+bool Records::has_predictors(Index individual) const {
+  const auto lacks = [&](const Variable& variable) {
+    return std::isnan(variable.values[individual]);
+  };
+  return std::ranges::none_of(predictors_.variables, lacks) &&
+         !(predictors_.weights && lacks(*predictors_.weights));
 }
 
 bool Records::uses(const Variable& trait, Index individual) const {
-  return kept_[individual] && !std::isnan(trait.values[individual]) && has_covariates(individual);
+  return kept_[individual] && !std::isnan(trait.values[individual]) && has_predictors(individual);
 }
 
 void Records::log_drops(const Variable& trait, const SampleTable& table, Log& log) const {
@@ -157,12 +240,13 @@ void Records::log_drops(const Variable& trait, const SampleTable& table, Log& lo
     } else if (std::isnan(trait.values[individual])) {
       ++without_value;
     } else {
-      ++(has_covariates(individual) ? used : without_covariate);
+      ++(has_predictors(individual) ? used : without_covariate);
     }
   }
   log.line(
-      "{}: {} used; dropped {} not in the trait table, {} with no value, {} lacking a covariate",
-      trait.name, count_of(used, "individual"), without_row, without_value, without_covariate);
+      "{}: {} used; dropped {} not in the trait table, {} with no value, {} lacking a covariate{}",
+      trait.name, count_of(used, "individual"), without_row, without_value, without_covariate,
+      predictors_.weights ? " or a weight above 0" : "");
 }
 
 std::vector<std::string> Records::trait_names() const {
@@ -171,68 +255,39 @@ std::vector<std::string> Records::trait_names() const {
   return names;
 }
 
-std::vector<Covariate> Records::covariate_columns(std::span<const Index> members) const {
-  std::vector<Covariate> columns;
-  const auto refuse_too_many = [&](Index more, const std::string& name) {
-    const Index count = columns.size() + more;
-    if (count <= most_covariate_columns && count + 1 + least_degrees_of_freedom <= members.size()) {
-      return;
-    }
-    throw InputError(
-        "with {} the covariates take {}, too many for {} (and never more than {}); choose fewer "
-        "with --covar-name, or merge a factor's levels",
-        in_quotes(name), count_of(count, "column"), count_of(members.size(), "individual"),
-        most_covariate_columns);
-  };
-  for (const Variable& covariate : covariates_) {
-    std::vector<double> values;
-    for (const Index member : members) values.push_back(covariate.values[member]);
-    if (covariate.levels.empty()) {
-      refuse_too_many(1, covariate.name);
-      columns.push_back({covariate.name, std::move(values)});
-      continue;
-    }
-    std::set<double> levels = distinct(values, values.size());
-    levels.erase(levels.begin());
-    refuse_too_many(levels.size(), covariate.name);
-    for (const double level : levels) {
-      const std::string& label = covariate.levels[static_cast<Index>(level)];
-      columns.push_back({fmt::format("{}[{}]", covariate.name, label), values});
-      for (double& value : columns.back().values) value = value == level ? 1 : 0;
-    }
+std::vector<bool> Records::members(Index trait) const {
+  std::vector<bool> used(kept_.size());
+  for (const Index individual : individuals_) used[individual] = uses(traits_[trait], individual);
+  return used;
+}
+
+Trait Records::trait_among(Index index, const std::vector<bool>& chosen,
+                           const std::string& description) const {
+  std::vector<Index> rows;
+  std::vector<Index> members;
+  for (Index row = 0; row < individuals_.size(); ++row) {
+    if (!chosen[individuals_[row]]) continue;
+    rows.push_back(row);
+    members.push_back(individuals_[row]);
   }
-  return columns;
+  return make_trait(traits_[index], trait_path_, description, predictors_, members,
+                    std::move(rows));
 }
 
 Trait Records::trait(Index index) const {
-  const Variable& trait = traits_[index];
-  std::vector<Index> rows;
-  std::vector<Index> members;
-  std::vector<double> values;
-  for (Index row = 0; row < individuals_.size(); ++row) {
-    if (!uses(trait, individuals_[row])) continue;
-    rows.push_back(row);
-    members.push_back(individuals_[row]);
-    values.push_back(trait.values[members.back()]);
+  return trait_among(index, members(index), "trait " + in_quotes(traits_[index].name));
+}
+
+Trait Records::trait_without(Index index, const Variable& folds, Index fold) const {
+  std::vector<bool> chosen = members(index);
+  for (const Index individual : individuals_) {
+    if (folds.values[individual] == static_cast<double>(fold)) chosen[individual] = false;
   }
-  const auto in_context = [&](const std::string& path, auto make) {
-    try {
-      return make();
-    } catch (const InputError& error) {
-      throw InputError("{}: for trait {}, {}", path, in_quotes(trait.name), error.what());
-    }
-  };
-  if (rows.size() <= least_degrees_of_freedom) {
-    throw InputError(
-        "{}: trait {} has only {} with genotypes, a value and all covariates, too few to fit; "
-        "check the ids and the missing values, or choose another --trait",
-        trait_path_, in_quotes(trait.name), count_of(rows.size(), "individual"));
-  }
-  CovariateBasis basis = in_context(
-      covariate_path_, [&] { return CovariateBasis(rows.size(), covariate_columns(members)); });
-  Response response =
-      in_context(trait_path_, [&] { return Response::standardise(std::move(values), basis); });
-  return {trait.name, std::move(rows), std::move(basis), std::move(response)};
+  Trait trait = trait_among(index, chosen,
+                            fmt::format("trait {} without fold {}", in_quotes(traits_[index].name),
+                                        in_quotes(folds.levels[fold])));
+  trait.name += " without fold " + folds.levels[fold];
+  return trait;
 }
 
 }  // namespace winnow

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "engine/sampling/fit.hpp"
 #include "io/input/input_options.hpp"
+#include "io/input/make_trait.hpp"
 #include "io/input/sample_table.hpp"
 
 namespace winnow {
@@ -16,25 +16,44 @@ class Records {
 
   /// The genotyped individuals that some trait uses, ascending.
   std::span<const Index> individuals() const { return individuals_; }
+  /// The others that pass --keep and --remove.
+  std::span<const Index> candidates() const { return candidates_; }
+
+  const std::vector<Variable>& traits() const { return traits_; }
   std::vector<std::string> trait_names() const;
+  const Predictors& predictors() const { return predictors_; }
+  /// The column of --leave-out; null without one.
+  const Variable* families() const { return families_ ? &*families_ : nullptr; }
+
+  /// Which genotyped individuals the trait uses.
+  std::vector<bool> members(Index trait) const;
   /// Its rows index individuals().
   Trait trait(Index index) const;
+  /// The same without those in one level of `folds`.
+  Trait trait_without(Index index, const Variable& folds, Index fold) const;
 
  private:
+  /// The covariates' table first.
+  using Tables = std::vector<const SampleTable*>;
+
+  void choose_roles(const Tables& tables, const InputOptions& options, const Roster& genotyped);
   void choose_covariates(const SampleTable& table, const InputOptions& options);
   void choose_traits(const SampleTable& table, const InputOptions& options, Log& log);
-  bool has_covariates(Index individual) const;
+  /// Whether --random, --weights or --leave-out names it.
+  bool has_a_role(const std::string& name) const;
+  bool has_predictors(Index individual) const;
   bool uses(const Variable& trait, Index individual) const;
-  /// A factor becomes one column for each level present but the first.
-  std::vector<Covariate> covariate_columns(std::span<const Index> members) const;
+  Trait trait_among(Index index, const std::vector<bool>& chosen,
+                    const std::string& description) const;
   void log_drops(const Variable& trait, const SampleTable& table, Log& log) const;
 
   std::string trait_path_;
-  std::string covariate_path_;
   std::vector<bool> kept_;
   std::vector<Variable> traits_;
-  std::vector<Variable> covariates_;
+  Predictors predictors_;
+  std::optional<Variable> families_;
   std::vector<Index> individuals_;
+  std::vector<Index> candidates_;
 };
 
 }  // namespace winnow

@@ -99,6 +99,10 @@ void SampleTable::refuse_rival_ids(const Roster& genotyped, const std::string& i
   }
 }
 
+bool SampleTable::has(const std::string& name) const {
+  return std::ranges::count(names_, lower_case(name), lower_case) > 0;
+}
+
 Index SampleTable::find(const std::string& name, std::string_view option) const {
   for (const bool exact : {true, false}) {
     const auto matches = [&](const std::string& other) {

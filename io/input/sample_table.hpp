@@ -1,17 +1,11 @@
 #pragma once
 
+#include "engine/data/variable.hpp"
 #include "io/input/individuals.hpp"
 #include "io/log.hpp"
 #include "io/text/numbers.hpp"
 
 namespace winnow {
-
-/// A trait or covariate, with one value for each genotyped individual; NaN is missing.
-struct Variable {
-  std::string name;
-  std::vector<double> values;
-  std::vector<std::string> levels;  ///< of a factor, sorted; `values` then index them
-};
 
 /// A table of traits or covariates, joined to the genotyped individuals.
 class SampleTable {
@@ -25,6 +19,8 @@ class SampleTable {
   const std::vector<std::string>& names() const { return names_; }
   bool has_row_for(Index genotyped) const { return rows_[genotyped] != unmatched; }
 
+  /// In any letter case.
+  bool has(const std::string& name) const;
   /// By its name, or else by its name in any letter case. `option` is where the user gave it.
   Index find(const std::string& name, std::string_view option) const;
   /// Whether most of its values are not numbers.
@@ -33,6 +29,11 @@ class SampleTable {
   /// `remedy` ends the message about a value that is no number.
   Variable numbers(Index column, std::string_view remedy) const;
   Variable factor(Index column) const;
+
+  /// "path:line: column 'name'", for a genotyped individual that has a row.
+  std::string place_of(Index genotyped, Index column) const {
+    return place(rows_[genotyped], column);
+  }
 
  private:
   void refuse_rival_ids(const Roster& genotyped, const std::string& id_name) const;

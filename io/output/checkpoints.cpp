@@ -68,17 +68,17 @@ Snapshot Checkpoints::read(const std::filesystem::path& path) const try {
         "command to resume it, {}",
         folder(), name, identity.text(name), identity_.at(name), remedy);
   };
-  require_same("inputs");  // first, so that every other name is in both
+  for (const char* name : {"command", "inputs"}) require_same(name);  // then all names are in both
   for (const auto& entry : identity_) require_same(entry.first);
 
   Snapshot state;
   const Hdf5 arrays = file.child("state");
-  for (const std::string& name : arrays.children()) state[name] = arrays.child(name).read_reals();
+  for (const std::string& name : arrays.children()) state[name] = arrays.child(name).read<double>();
   return state;
 } catch (const InputError&) {
   throw;
 } catch (const std::runtime_error& error) {
-  throw InputError("damaged checkpoint {}; delete that file to repeat only its chain, or {}",
+  throw InputError("damaged checkpoint {}; delete that file to repeat only its job, or {}",
                    error.what(), remedy);
 }
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "engine/parallel/job.hpp"
-#include "io/output/fit_results.hpp"
+#include "io/output/result_files.hpp"
 
 namespace winnow {
 

@@ -1,60 +1,79 @@
 #include "io/output/fit_results.hpp"
 
-#include <fmt/core.h>
+#include "io/output/prediction_table.hpp"
+#include "io/text/strings.hpp"
 
 namespace winnow {
 
-void FitResults::Output::append(const Table& table) {
-  text.append(table);
-  stored.append(table);
+FitResults::FitResults(ResultFiles& files, const Dataset& data) : files_(files), data_(data) {
+  std::vector<std::pair<Index, Index>> row_of;
+  for (const std::span part : {data.records().individuals(), data.records().candidates()}) {
+    for (const Index individual : part) row_of.emplace_back(individual, row_of.size());
+  }
+  std::ranges::sort(row_of);
+  for (const auto& [individual, row] : row_of) {
+    individuals_.push_back(individual);
+    rows_.push_back(row);
+  }
 }
 
-FitResults::FitResults(const std::string& prefix)
-    : pending_(prefix + ".h5"),
-      file_(Hdf5::create(pending_.temporary_path())),
-      markers_(prefix, file_, "markers"),
-      regions_(prefix, file_, "regions"),
-      parameters_(prefix, file_, "parameters"),
-      traits_(file_, "traits") {}
-
-void FitResults::add(const FitTables& tables) {
-  markers_.append(tables.markers());
-  regions_.append(tables.regions());
-  parameters_.append(tables.parameters());
-  traits_.append(tables.overview());
-  draws_.add(tables.trait.name, tables.posterior);
-  converged_ = converged_ && tables.posterior.convergence.passed();
+void FitResults::add(const FitTables& fit, Log& log) {
+  files_.add("markers", fit.markers());
+  if (!fit.posterior.regions.pip.empty()) files_.add("regions", fit.regions());
+  files_.add("parameters", fit.parameters());
+  files_.add("terms", fit.terms());
+  files_.store("traits", fit.overview());
+  add_predictions(fit, log);
+  if (fit.posterior.is_sampled()) {
+    draws_.add(fit.trait.name, fit.posterior);
+  } else {
+    files_.add("lower_bound", fit.lower_bounds());
+  }
+  if (const Table score = fit.score(); score.rows > 0)
+    files_.write_text(score_name(fit.trait.name), score);
 }
 
-void FitResults::commit(const Provenance& provenance, double sampling_seconds) {
-  file_.set("format", "winnow-result");
-  file_.set("format_version", 1);
-  file_.set("winnow_version", WINNOW_VERSION);
-  file_.set("command", provenance.command);
-  file_.set("seed", provenance.seed);
-  file_.set("converged", converged_ ? 1 : 0);
-  file_.set("sampling_microseconds", static_cast<std::int64_t>(1e6 * sampling_seconds));
-  const Hdf5 settings = file_.add_group("settings");
-  for (const auto& [name, value] : provenance.settings) settings.set(name, value);
-
-  const auto& files = provenance.files;
-  std::string digits;
-  const auto hexadecimal = [&](Index row) -> std::string_view {
-    return digits = fmt::format("{:016x}", files[row].checksum);
+void FitResults::add_predictions(const FitTables& fit, Log& log) {
+  const Posterior& posterior = fit.posterior;
+  const Baseline baseline = sum_terms(posterior.intercept(), posterior.terms,
+                                      data_.records().predictors().variables, individuals_);
+  log_gaps(fit.trait.name, baseline, log);
+  const auto by_row = [this](const std::vector<double>& values) -> Table::Real {
+    return [this, &values](Index row) { return values[rows_[row]]; };
   };
-  Hdf5Table(file_, "inputs")
-      .append(
-          {files.size(),
-           {{"role", Table::Text([&](Index row) -> std::string_view { return files[row].role; })},
-            {"path", Table::Text([&](Index row) -> std::string_view { return files[row].path; })},
-            {"checksum", Table::Text(hexadecimal)}}});
-  draws_.write(file_);
+  Table table = prediction_table(data_.roster(), individuals_, fit.trait.name,
+                                 by_row(posterior.genetic_values), baseline);
+  if (!posterior.genetic_sds.empty())
+    table.columns.push_back({"sd", by_row(posterior.genetic_sds)});
+  table.columns.push_back({"fitted", Table::Count([&](Index row) {
+                             return std::ranges::binary_search(fit.trait.rows, rows_[row]) ? 1 : 0;
+                           })});
+  files_.add("predictions", table);
+}
 
-  file_.flush();
-  const std::array outputs{&markers_, &regions_, &parameters_};
-  for (Output* output : outputs) output->text.flush();
-  pending_.commit();
-  for (Output* output : outputs) output->text.commit();
+std::string FitResults::score_name(const std::string& trait) {
+  if (data_.records().traits().size() == 1) return "score";
+  std::string name = trait.substr(0, 100);
+  std::ranges::replace_if(
+      name, [](unsigned char byte) { return std::isalnum(byte) == 0 && byte != '-'; }, '_');
+  while (!score_names_.insert(lower_case(name)).second)
+    name += std::to_string(score_names_.size() + 1);
+  return name + ".score";
+}
+
+void FitResults::finish() const {
+  draws_.write(files_.file());
+  // The markers' text again, as one array: it reads a hundred times faster, and has a checksum.
+  std::vector<char> text;
+  for (Index index = 0; index < data_.markers().size(); ++index) {
+    const Marker marker = data_.markers()[index];
+    for (const std::string_view word :
+         {marker.name, marker.chromosome, marker.allele, marker.other_allele}) {
+      text.insert(text.end(), word.begin(), word.end());
+      text.push_back('\0');
+    }
+  }
+  files_.file().add_group("marker_text").add_array("bytes", text).make_scale("bytes");
 }
 
 }  // namespace winnow

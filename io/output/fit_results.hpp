@@ -1,52 +1,36 @@
 #pragma once
 
-#include <map>
+#include <set>
 
-#include "io/checksum.hpp"
+#include "io/input/dataset.hpp"
 #include "io/output/fit_tables.hpp"
-#include "io/output/hdf5_table.hpp"
 #include "io/output/posterior_draws.hpp"
-#include "io/output/text_table.hpp"
+#include "io/output/result_files.hpp"
 
 namespace winnow {
 
-/// How a result came about.
-struct Provenance {
-  std::string command;
-  std::int64_t seed = 0;
-  /// The options that affect the draws, by name.
-  std::map<std::string, std::string> settings;
-  std::vector<InputFile> files;
-};
-
-/// PREFIX.h5 and the text tables. None replaces an earlier one until all are whole.
+/// What `winnow fit` writes, a trait at a time.
 class FitResults {
  public:
-  /// Throws an InputError if they cannot be written.
-  explicit FitResults(const std::string& prefix);
+  static constexpr std::array<std::string_view, 7> tables{
+      "markers", "regions", "parameters", "terms", "predictions", "lower_bound", "score"};
 
-  void add(const FitTables& tables);
-  void commit(const Provenance& provenance, double sampling_seconds);
+  FitResults(ResultFiles& files, const Dataset& data);
+
+  void add(const FitTables& fit, Log& log);
+  /// After the last trait.
+  void finish() const;
 
  private:
-  /// A table in both forms.
-  struct Output {
-    Output(const std::string& prefix, const Hdf5& file, const std::string& name)
-        : text(prefix + '.' + name + ".tsv"), stored(file, name) {}
-    void append(const Table& table);
+  void add_predictions(const FitTables& fit, Log& log);
+  std::string score_name(const std::string& trait);
 
-    TextTable text;
-    Hdf5Table stored;
-  };
-
-  PendingFile pending_;
-  Hdf5 file_;
-  Output markers_;
-  Output regions_;
-  Output parameters_;
-  Hdf5Table traits_;
+  ResultFiles& files_;
+  const Dataset& data_;
+  std::vector<Index> individuals_;  ///< all that are predicted, in input order
+  std::vector<Index> rows_;         ///< of each in a Posterior's genetic values
+  std::set<std::string> score_names_;
   PosteriorDraws draws_;
-  bool converged_ = true;
 };
 
 }  // namespace winnow

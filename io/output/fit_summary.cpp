@@ -8,13 +8,50 @@
 namespace winnow {
 namespace {
 
-void log_parameter(const Posterior& posterior, std::string_view name, std::string_view label,
-                   Log& log) {
-  const auto found = std::ranges::find(posterior.parameters, name, &Parameter::name);
-  if (found == posterior.parameters.end()) return;
-  const DrawSummary& summary = found->summary;
-  log.line("  {} {:.3g} (95% interval {:.3g} to {:.3g})", label, summary.mean, summary.lower,
-           summary.upper);
+void log_parameter(const Parameter* parameter, std::string_view label, Log& log) {
+  if (parameter == nullptr) return;
+  const DrawSummary& summary = parameter->summary;
+  const auto number = [](double value) {
+    return fmt::format(fmt::runtime(value < 100 ? "{:.3g}" : "{:.0f}"), value);
+  };
+  log.line("  {} {}{}", label, number(summary.mean),
+           std::isnan(summary.lower) ? ""
+                                     : fmt::format(" (95% interval {} to {})",
+                                                   number(summary.lower), number(summary.upper)));
+}
+
+void log_verdict(const Posterior& posterior, const ConvergenceLimits& limits, Log& log) {
+  if (!posterior.is_sampled()) {
+    const std::string run = count_of(posterior.kept_sweeps, "sweep");
+    if (!posterior.convergence.passed) {
+      return log.line(
+          "  WARNING: the fit did not converge in {}, so these figures are not reliable: raise "
+          "--iterations.",
+          run);
+    }
+    return log.line(
+        "  Converged: {}, lower bound {:.2f}. Variational Bayes gives no intervals; --method gibbs "
+        "does.",
+        run, posterior.lower_bounds.back());
+  }
+  const std::string run = fmt::format("{} of {}", count_of(posterior.chains, "chain"),
+                                      count_of(posterior.kept_sweeps, "kept sweep"));
+  if (posterior.convergence.passed) {
+    std::vector<std::string> unsettled;
+    for (const Parameter& parameter : posterior.parameters) {
+      if (parameter.summary.rhat >= limits.rhat || parameter.summary.ess < limits.ess)
+        unsettled.push_back(parameter.name);
+    }
+    if (unsettled.empty()) return log.line("  Converged: {}.", run);
+    return log.line("  Converged: {}. Still rough, and not waited for: {}.", run,
+                    some_of(unsettled));
+  }
+  log.line(
+      "  WARNING: the chains did not converge in {}, so these figures are not reliable.\n"
+      "  They reached {}.\n"
+      "  They need R-hat below {}, {} effective draws and a PIP error of at most {}: raise "
+      "--iterations.",
+      run, describe(posterior.convergence), limits.rhat, limits.ess, limits.pip_error);
 }
 
 void log_regions(const FitTables& fit, Log& log) {
@@ -51,36 +88,35 @@ void log_regions(const FitTables& fit, Log& log) {
 
 }  // namespace
 
-std::string describe(const Convergence& convergence, Index chains) {
+std::string describe(const Convergence& convergence) {
   if (std::isnan(convergence.ess)) return "too few draws to judge";
   return fmt::format("R-hat {:.3f} ({}), effective draws {:.0f} ({}){}", convergence.rhat,
                      convergence.rhat_parameter, convergence.ess, convergence.ess_parameter,
-                     chains > 1 ? fmt::format(", PIP error {:.3f}", convergence.pip_error) : "");
+                     std::isnan(convergence.pip_error)
+                         ? ""
+                         : fmt::format(", PIP error {:.3f}", convergence.pip_error));
 }
 
-void log_summary(const FitTables& fit, Log& log) {
+void log_summary(const FitTables& fit, const ConvergenceLimits& limits, Log& log) {
+  using Role = Parameter::Role;
   const Posterior& posterior = fit.posterior;
-  const auto& pips = posterior.markers.pip;
-  const Index set_aside = std::ranges::count_if(pips, [](double pip) { return std::isnan(pip); });
   log.line("\n{}: {}, {}", fit.trait.name, count_of(fit.trait.rows.size(), "individual"),
-           count_of(pips.size() - set_aside, "marker"));
-  if (set_aside > 0) {
+           count_of(posterior.markers.usable, "marker"));
+  if (const Index set_aside = posterior.markers.effect.size() - posterior.markers.usable;
+      set_aside > 0) {
     log.line("  {} set aside: constant, below --maf or determined by the covariates",
              count_of(set_aside, "marker"));
   }
-  log_parameter(posterior, "heritability", "heritability", log);
-  log_parameter(posterior, "n_included", "markers with an effect", log);
-  log_regions(fit, log);
-  const std::string run = fmt::format("{} of {}", count_of(posterior.chains, "chain"),
-                                      count_of(posterior.kept_sweeps, "kept sweep"));
-  if (posterior.convergence.passed()) return log.line("  Converged: {}.", run);
-  log.line(
-      "  WARNING: the chains did not converge in {}, so these figures are not reliable.\n"
-      "  They reached {}.\n"
-      "  They need R-hat below {}, {} effective draws and a PIP error of at most {}: raise "
-      "--iterations.",
-      run, describe(posterior.convergence, posterior.chains), Convergence::rhat_limit,
-      Convergence::least_ess, Convergence::pip_error_limit);
+  log_parameter(posterior.find("heritability", Role::likelihood), "heritability", log);
+  for (const RandomFactor& factor : fit.trait.random_factors) {
+    log_parameter(posterior.find(factor.name, Role::random), "variance of " + factor.name, log);
+  }
+  log_parameter(posterior.find("n_included", Role::prior), "markers with an effect", log);
+  if (!posterior.regions.pip.empty()) log_regions(fit, log);
+  log.line("  genetic values for {}, {} of them without a record",
+           count_of(posterior.genetic_values.size(), "individual"),
+           posterior.genetic_values.size() - fit.trait.rows.size());
+  log_verdict(posterior, limits, log);
 }
 
 }  // namespace winnow

@@ -1,14 +1,15 @@
 #pragma once
 
+#include "engine/summaries/chain_pool.hpp"
 #include "io/log.hpp"
 #include "io/output/fit_tables.hpp"
 
 namespace winnow {
 
 /// The worst diagnostics, in one line.
-std::string describe(const Convergence& convergence, Index chains);
+std::string describe(const Convergence& convergence);
 
-/// A trait's findings, and a plain verdict on whether its chains converged.
-void log_summary(const FitTables& fit, Log& log);
+/// A trait's findings, and a plain verdict on whether its fit converged.
+void log_summary(const FitTables& fit, const ConvergenceLimits& limits, Log& log);
 
 }  // namespace winnow

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "engine/sampling/fit.hpp"
+#include "engine/data/trait.hpp"
+#include "engine/summaries/posterior.hpp"
 #include "io/input/marker_table.hpp"
 #include "io/output/table.hpp"
 
@@ -21,6 +22,10 @@ struct FitTables {
   Table markers() const;
   Table regions() const;
   Table parameters() const;
+  Table terms() const;
+  Table lower_bounds() const;
+  /// For plink2's --score and --read-freq alike: markers with an effect and named alleles.
+  Table score() const;
   /// One row: the size of the fit and its diagnostics.
   Table overview() const;
 };

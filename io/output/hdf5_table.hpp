@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/output/hdf5.hpp"
+#include "io/hdf5.hpp"
 #include "io/output/table.hpp"
 
 namespace winnow {

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <filesystem>
+#include <utility>
 
 #include <sys/file.h>
 #include <unistd.h>
@@ -34,14 +35,21 @@ PendingFile::PendingFile(std::string path)
 
 PendingFile::~PendingFile() {
   if (!committed_) std::remove(temporary_path_.c_str());
-  std::fclose(file_);
+  if (file_ != nullptr) std::fclose(file_);
 }
 
 void PendingFile::write(std::string_view bytes) {
   check(std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
 }
 
-void PendingFile::flush() { check(std::fflush(file_) == 0 && fsync(fileno(file_)) == 0); }
+void PendingFile::flush() {
+  if (!std::exchange(flushed_, true)) check(std::fflush(file_) == 0 && fsync(fileno(file_)) == 0);
+}
+
+void PendingFile::close() {
+  flush();
+  std::fclose(std::exchange(file_, nullptr));
+}
 
 void PendingFile::commit() {
   flush();

@@ -21,8 +21,10 @@ class PendingFile {
   const std::string& temporary_path() const { return temporary_path_; }
 
   void write(std::string_view bytes);
-  /// Meets a full disk now, if ever.
+  /// After the last write: meets a full disk now, if ever.
   void flush();
+  /// Flushes and gives up the descriptor, of which a run may hold only so many.
+  void close();
   /// Flushes, then renames.
   void commit();
 
@@ -32,6 +34,7 @@ class PendingFile {
   std::string path_;
   std::string temporary_path_;
   std::FILE* file_ = nullptr;
+  bool flushed_ = false;
   bool committed_ = false;
 };
 

@@ -40,21 +40,21 @@ void PosteriorDraws::add(const std::string& trait, const Posterior& posterior) {
   chains_ = posterior.chains;
   draws_ = std::min(draws_, posterior.parameters.front().draws.size() / chains_);
   for (const Parameter& parameter : posterior.parameters) {
-    if (parameter.is_covariate && std::ranges::count(covariates_, parameter.name) == 0) {
-      covariates_.push_back(parameter.name);
-    }
+    std::vector<std::string>& names = names_[parameter.role];
+    if (std::ranges::count(names, parameter.name) == 0) names.push_back(parameter.name);
   }
 }
 
 const Parameter* PosteriorDraws::find(Index trait, const std::string& name,
-                                      bool is_covariate) const {
+                                      Parameter::Role role) const {
   const auto found = std::ranges::find_if(parameters_[trait], [&](const Parameter& parameter) {
-    return parameter.name == name && parameter.is_covariate == is_covariate;
+    return parameter.name == name && parameter.role == role;
   });
   return found == parameters_[trait].end() ? nullptr : &*found;
 }
 
 void PosteriorDraws::write(const Hdf5& file) const {
+  if (traits_.empty()) return;
   const Hdf5 group = file.add_group("posterior");
   std::vector axes{add_axis(group, "chain", numbered(chains_)),
                    add_axis(group, "draw", numbered(draws_)),
@@ -62,10 +62,10 @@ void PosteriorDraws::write(const Hdf5& file) const {
   std::vector<Index> shape{draws_, traits_.size()};
 
   const auto write_variable = [&](const std::string& variable, std::span<const std::string> names,
-                                  bool are_covariates) {
+                                  Parameter::Role role) {
     std::vector<const Parameter*> sources;
     for (Index trait = 0; trait < traits_.size(); ++trait) {
-      for (const std::string& name : names) sources.push_back(find(trait, name, are_covariates));
+      for (const std::string& name : names) sources.push_back(find(trait, name, role));
     }
     const Hdf5 dataset = group.add_dataset<double>(variable, 1, shape);
     for (unsigned axis = 0; axis < axes.size(); ++axis) dataset.attach_scale(axes[axis], axis);
@@ -78,13 +78,18 @@ void PosteriorDraws::write(const Hdf5& file) const {
       dataset.append<double>(values);
     }
   };
-  for (const Parameter& parameter : parameters_.front()) {
-    if (!parameter.is_covariate) write_variable(parameter.name, {&parameter.name, 1}, false);
+  for (const auto& [role, names] : names_) {
+    if (role == Parameter::Role::prior || role == Parameter::Role::likelihood) {
+      for (const std::string& name : names) write_variable(name, {&name, 1}, role);
+      continue;
+    }
+    const bool is_random = role == Parameter::Role::random;
+    axes.push_back(add_axis(group, is_random ? "factor" : "covariate", named(names)));
+    shape.push_back(names.size());
+    write_variable(is_random ? "random_variance" : "covariate_effect", names, role);
+    axes.pop_back();
+    shape.pop_back();
   }
-  if (covariates_.empty()) return;
-  axes.push_back(add_axis(group, "covariate", named(covariates_)));
-  shape.push_back(covariates_.size());
-  write_variable("covariate_effect", covariates_, true);
 }
 
 }  // namespace winnow

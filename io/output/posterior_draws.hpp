@@ -1,9 +1,10 @@
 #pragma once
 
 #include <limits>
+#include <map>
 
 #include "engine/summaries/posterior.hpp"
-#include "io/output/hdf5.hpp"
+#include "io/hdf5.hpp"
 
 namespace winnow {
 
@@ -16,11 +17,11 @@ class PosteriorDraws {
 
  private:
   /// Null for a trait that lacks it, as may happen to a factor's level.
-  const Parameter* find(Index trait, const std::string& name, bool is_covariate) const;
+  const Parameter* find(Index trait, const std::string& name, Parameter::Role role) const;
 
   std::vector<std::string> traits_;
   std::vector<std::vector<Parameter>> parameters_;
-  std::vector<std::string> covariates_;
+  std::map<Parameter::Role, std::vector<std::string>> names_;  ///< over all traits
   Index chains_ = 0;
   Index draws_ = std::numeric_limits<Index>::max();
 };

@@ -17,7 +17,8 @@ std::string duration_text(double seconds) {
 
 Progress::Progress() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
-void Progress::begin(std::string label) {
+void Progress::begin(std::string label, bool is_open_ended) {
+  is_open_ended_ = is_open_ended;
   label_ = std::move(label);
   stopwatch_ = {};
   next_line_at_ = 1;
@@ -27,8 +28,10 @@ void Progress::show(Index done, Index wanted) {
   if (done == 0 || done == wanted) return clear();
   const double share = static_cast<double>(done) / static_cast<double>(wanted);
   const double elapsed = stopwatch_.seconds();
-  const std::string status =
-      fmt::format("{:3.0f}%, {} left", 100 * share, duration_text(elapsed * (1 - share) / share));
+  const std::string status = is_open_ended_
+                                 ? fmt::format("{} sweeps so far", done)
+                                 : fmt::format("{:3.0f}%, {} left", 100 * share,
+                                               duration_text(elapsed * (1 - share) / share));
   if (on_terminal_) {
     constexpr Index width = 20;
     winsize terminal{};

@@ -28,13 +28,15 @@ class Progress {
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  void begin(std::string label);
+  /// If `is_open_ended`, what is wanted means nothing, and only the steps so far are shown.
+  void begin(std::string label, bool is_open_ended);
   void show(Index done, Index wanted);
   /// Makes room for other output.
   void clear();
 
  private:
   bool on_terminal_;
+  bool is_open_ended_ = false;
   bool bar_is_shown_ = false;
   std::string label_;
   Stopwatch stopwatch_;

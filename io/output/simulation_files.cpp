@@ -25,8 +25,7 @@ Table::Text numbered_cells(std::string_view stem, IndexOfRow index_of_row) {
 Table by_individual(std::string_view stem, const std::vector<std::span<const double>>& columns) {
   Table table{columns[0].size(), {{"id", numbered_cells("ind", std::identity{})}}};
   for (const std::span values : columns) {
-    table.columns.push_back({numbered(stem, table.columns.size() - 1),
-                             Table::Real([values](Index row) { return values[row]; })});
+    table.columns.push_back({numbered(stem, table.columns.size() - 1), Table::of(values)});
   }
   return table;
 }

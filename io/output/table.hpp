@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -23,6 +24,13 @@ struct Table {
     /// An input value, written in full, not an estimate, rounded to nine digits.
     bool verbatim = false;
   };
+
+  static Text constant(std::string_view text) {
+    return [text](Index /*row*/) { return text; };
+  }
+  static Real of(std::span<const double> values) {
+    return [values](Index row) { return values[row]; };
+  }
 
   Index rows = 0;
   std::vector<Column> columns;

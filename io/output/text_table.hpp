@@ -13,7 +13,8 @@ class TextTable {
 
   /// Every table appended must have the same columns.
   void append(const Table& table);
-  void flush() { file_.flush(); }
+  bool is_empty() const { return !has_header_; }
+  PendingFile& file() { return file_; }
   void commit() { file_.commit(); }
 
  private:

@@ -14,16 +14,21 @@ struct Shape {
   Index rows;
   double missing_rate;
   Index covariates;
+  bool weighted = false;
 };
 
 /// One tile, several panels, missing calls from none through listed and overflowing to common.
-constexpr std::array shapes{Shape{29, 0, 0},     Shape{300, 0.01, 1},     Shape{777, 0.2, 5},
-                            Shape{11'000, 0, 2}, Shape{11'000, 0.006, 4}, Shape{16'001, 0.02, 9}};
+constexpr std::array shapes{Shape{29, 0, 0},           Shape{300, 0.01, 1},
+                            Shape{777, 0.2, 5},        Shape{11'000, 0, 2},
+                            Shape{11'000, 0.006, 4},   Shape{16'001, 0.02, 9},
+                            Shape{300, 0.01, 0, true}, Shape{6000, 0.1, 3, true}};
 
 struct Products {
   arma::vec scores;
   arma::vec gram;
   arma::vec scores_after_update;
+  arma::vec scores_after_many;
+  arma::vec norms;
 };
 
 /// A problem in which a tenth of the stored rows are left out.
@@ -32,30 +37,43 @@ struct Problem {
       : calls(random_calls(shape.rows, 70, 0.5, shape.missing_rate, rng)),
         members(arma::find(normals(shape.rows, 1, rng) < 1.3)),
         covariates(normals(members.n_elem, shape.covariates, rng) + 3),
-        trait(without_covariates(normals(members.n_elem, 1, rng), covariates)) {}
+        weights(shape.weighted
+                    ? arma::normalise(arma::exp(normals(members.n_elem, 1, rng) / 4), 1) *
+                          static_cast<double>(members.n_elem)
+                    : arma::mat()),
+        trait(without_covariates(normals(members.n_elem, 1, rng), covariates, weights)) {
+    for (Index marker = 0; marker < 69; ++marker) many.push_back({marker, 0.01 * rng.normal()});
+  }
 
   Products by_matrices() const {
-    const arma::mat all = without_covariates(standardised(calls.rows(members)), covariates);
-    const arma::mat chosen = all.cols(arma::conv_to<arma::uvec>::from(markers));
+    const arma::mat all =
+        without_covariates(standardised(calls.rows(members)), covariates, weights);
+    arma::mat weighted = all;
+    if (!weights.empty()) weighted.each_col() %= weights;
+    const arma::mat chosen = weighted.cols(arma::conv_to<arma::uvec>::from(markers));
+    arma::vec left = trait - 0.7 * all.col(3) + 0.2 * all.col(40);
+    for (const Effect& effect : many) left -= effect.value * all.col(effect.marker);
     return {chosen.t() * trait, arma::vectorise(chosen.t() * all.cols(arma::uvec{3, 40})),
-            chosen.t() * (trait - 0.7 * all.col(3) + 0.2 * all.col(40))};
+            chosen.t() * (trait - 0.7 * all.col(3) + 0.2 * all.col(40)), chosen.t() * left,
+            arma::sum(all % weighted).t()};
   }
 
   Products by_engine(Storage storage, Index threads) const {
     const Genotypes genotypes = store(calls, storage);
     const Design design(genotypes, RowSet({members.begin(), members.end()}, calls.n_rows),
-                        basis_of(covariates), 0, threads);
+                        basis_of(covariates, weights), 0, threads);
     DesignAlgebra algebra(design, threads);
-    Residual residual{design.rows().spread({trait.begin(), trait.end()}),
-                      std::vector<double>(covariates.n_cols)};
+    Residual residual = design.residual_of({trait.begin(), trait.end()});
     Products products{arma::vec(markers.size()), arma::vec(2 * markers.size()),
-                      arma::vec(markers.size())};
+                      arma::vec(markers.size()), arma::vec(markers.size()),
+                      arma::vec(design.norms().data(), 70)};
     const auto all_of = [](arma::vec& values) { return std::span(values.begin(), values.end()); };
     algebra.subtract_and_score({}, residual, markers, all_of(products.scores));
     algebra.gram(std::vector<Index>{3, 40}, markers, all_of(products.gram));
     algebra.subtract(std::vector<Effect>{{3, 0.7}}, residual);
     algebra.subtract_and_score(std::vector<Effect>{{40, -0.2}}, residual, markers,
                                all_of(products.scores_after_update));
+    algebra.subtract_and_score(many, residual, markers, all_of(products.scores_after_many));
     return products;
   }
 
@@ -63,7 +81,9 @@ struct Problem {
   arma::mat calls;
   arma::uvec members;
   arma::mat covariates;
+  arma::vec weights;
   arma::vec trait;
+  std::vector<Effect> many;
   std::vector<Index> markers = [] {
     std::vector<Index> most;
     for (Index marker = 0; marker < 70; marker += 1 + marker % 5 / 4) most.push_back(marker);
@@ -91,7 +111,10 @@ BOOST_AUTO_TEST_CASE(products_are_those_of_the_explicit_matrix) {
         BOOST_TEST(distance(found.scores, expected.scores) < 3e-6 * std::sqrt(rows));
         BOOST_TEST(distance(found.scores_after_update, expected.scores_after_update) <
                    3e-6 * std::sqrt(rows));
+        BOOST_TEST(distance(found.scores_after_many, expected.scores_after_many) <
+                   3e-6 * std::sqrt(rows));
         BOOST_TEST(distance(found.gram, expected.gram) < 1e-12 * rows);
+        BOOST_TEST(distance(found.norms, expected.norms) < 1e-12 * rows);
       }
     }
   }
@@ -108,6 +131,7 @@ BOOST_AUTO_TEST_CASE(neither_threads_nor_instruction_sets_change_a_bit) {
           BOOST_TEST(distance(found.scores, expected.scores) == 0);
           BOOST_TEST(distance(found.gram, expected.gram) == 0);
           BOOST_TEST(distance(found.scores_after_update, expected.scores_after_update) == 0);
+          BOOST_TEST(distance(found.scores_after_many, expected.scores_after_many) == 0);
         }
       });
     }
@@ -123,7 +147,7 @@ BOOST_AUTO_TEST_CASE(markers_without_information_are_set_aside) {
   calls(0, 3) = 1;
   for (const Storage storage : {Storage::packed, Storage::dense}) {
     const Genotypes genotypes = store(calls, storage);
-    const Design design(genotypes, all_rows(100), basis_of(3 * calls.col(2) + 1), 0.01, 1);
+    const Design design(genotypes, RowSet::all(100), basis_of(3 * calls.col(2) + 1), 0.01, 1);
     BOOST_TEST(design.usable_markers() == 1);
     BOOST_TEST(design.norms()[4] > 0);
   }

@@ -1,6 +1,5 @@
 #include <boost/test/unit_test.hpp>
 
-#include "engine/priors/spike_slab.hpp"
 #include "engine/sampling/chain.hpp"
 #include "tests/support/problem.hpp"
 
@@ -12,6 +11,10 @@ namespace {
 constexpr Index rows = 200;
 constexpr Index markers = 12;
 constexpr Index chains = 20;
+constexpr double included = 1;
+constexpr double excluded = 100;
+constexpr double slab_shape = 2;
+constexpr double slab_scale = 0.3;
 
 /// Per marker: PIP, mean effect, mean squared effect. Then each region's PIP, and the means of the
 /// residual variance and of the covariate's effect. All on the standardised scale.
@@ -38,7 +41,8 @@ struct Problem {
     const arma::mat fixed = arma::join_rows(arma::ones(rows), covariate);
     const arma::rowvec slopes =
         arma::mat(arma::solve(fixed, arma::join_rows(standardised(calls), trait / scale))).row(1);
-    const auto [noise_shape, noise_scale] = GaussianLikelihood::default_prior;
+    constexpr double noise_shape = 0.01;
+    constexpr double noise_scale = 0.01;
 
     Quantities sums(3 * markers + regions.size() + 2, arma::fill::zeros);
     double total = 0;
@@ -56,11 +60,10 @@ struct Problem {
         const arma::vec mean = covariance * scores(in);
         const double shape = noise_shape + freedom / 2;
         const double rate = noise_scale + (freedom - arma::dot(mean, scores(in))) / 2;
-        const double weight =
-            std::exp(-arma::accu(arma::log1p(slab * eigenvalues)) / 2 -
-                     shape * std::log(rate / shape) + std::lgamma(prior.included + size) +
-                     std::lgamma(prior.excluded + markers - size) - std::lgamma(prior.excluded) -
-                     prior.slab.shape * std::log(slab) - prior.slab.scale / slab);
+        const double weight = std::exp(
+            -arma::accu(arma::log1p(slab * eigenvalues)) / 2 - shape * std::log(rate / shape) +
+            std::lgamma(included + size) + std::lgamma(excluded + markers - size) -
+            std::lgamma(excluded) - slab_shape * std::log(slab) - slab_scale / slab);
         const double noise = rate / (shape - 1);
         total += weight;
         sums(in) += weight;
@@ -79,11 +82,9 @@ struct Problem {
   Quantities by_one_chain(Analysis& analysis, Index number) const {
     constexpr Index burn_in = 2'000;
     constexpr Index kept = 150'000;
-    const Response response =
-        Response::standardise({trait.begin(), trait.end()}, analysis.design().covariates());
-    Chain chain(analysis,
-                GaussianLikelihood(analysis.design(), response, GaussianLikelihood::default_prior),
-                make_spike_slab(prior, analysis), {1, number, burn_in});
+    const Trait fitted = trait_of(trait, analysis.design().covariates());
+    const Response& response = fitted.response;
+    Chain chain(analysis, fitted, spike_slab_model(), priors, {1, number, burn_in, false});
     while (chain.steps_done() < burn_in + kept) chain.advance(0);
 
     const Snapshot findings = chain.findings();
@@ -100,7 +101,7 @@ struct Problem {
   /// Independent chains give each estimate's standard error.
   void check(Sampler sampler, Storage storage) const {
     const Genotypes genotypes = store(calls, storage);
-    Analysis analysis(genotypes, all_rows(rows), basis_of(covariate), {.sampler = sampler});
+    Analysis analysis(genotypes, RowSet::all(rows), basis_of(covariate), {.sampler = sampler});
     const Quantities exact = by_enumeration(analysis.regions());
     arma::mat estimates(exact.n_elem, chains);
     for (Index chain = 0; chain < chains; ++chain)
@@ -122,7 +123,8 @@ struct Problem {
   arma::mat calls = random_calls(rows, markers, 0.9, 0.03, rng);
   arma::mat covariate = normals(rows, 1, rng);
   arma::vec trait = normals(rows, 1, rng);
-  SpikeSlabPrior prior{{2, 0.3}, 1, 100};
+  PriorOptions priors{.priors = {{"inclusion_probability", {included, excluded}},
+                                 {"slab_variance_ratio", {slab_shape, slab_scale}}}};
 };
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <boost/test/unit_test.hpp>
 
-#include "engine/priors/spike_slab.hpp"
 #include "engine/sampling/chain.hpp"
 #include "tests/support/problem.hpp"
 
@@ -11,32 +10,34 @@ namespace {
 
 constexpr Index rows = 8;
 constexpr Index markers = 5;
-constexpr Index replicates = 12'000;
-constexpr InverseGammaPrior noise_prior{3, 2};
-constexpr SpikeSlabPrior prior{{3, 2}, 2, 3};
+constexpr Index levels = 3;
+constexpr Index replicates = 10'000;
+constexpr Index rounds = 25;
+
+/// Every variance has this prior.
+const std::vector<double> proper{3, 2};
+double draw_proper(Rng& rng) { return rng.inverse_gamma(proper[0], proper[1]); }
+
+/// Draws a model's hyperparameters under their names in a snapshot, and returns the markers'
+/// ratios.
+using RatioPrior = std::function<arma::vec(Rng&, Snapshot&)>;
+
+template <class Draw>
+arma::vec for_each_marker(Draw draw) {
+  return arma::vec(markers).imbue(draw);
+}
 
 struct State {
-  double noise = 0;
-  double slab = 0;
-  double odds = 0;
+  Snapshot positives;
   arma::vec effects = arma::zeros(markers);
-
-  static State from_prior(Rng& rng) {
-    State state{rng.inverse_gamma(noise_prior.shape, noise_prior.scale),
-                rng.inverse_gamma(prior.slab.shape, prior.slab.scale)};
-    const double inclusion = rng.beta(prior.included, prior.excluded);
-    state.odds = inclusion / (1 - inclusion);
-    for (double& effect : state.effects) {
-      if (rng.uniform() < inclusion) effect = std::sqrt(state.noise * state.slab) * rng.normal();
-    }
-    return state;
-  }
+  arma::vec random_effects;
 
   /// Bounded or logarithmic functions, and all their products.
   arma::vec statistics() const {
-    const arma::vec basic =
-        arma::join_cols(arma::vec{1, std::log(noise), std::log(slab), std::log(odds)},
-                        arma::tanh(effects), arma::abs(arma::sign(effects)));
+    arma::vec basic = arma::join_cols(arma::vec{1}, arma::tanh(effects), arma::tanh(random_effects),
+                                      arma::log(arma::square(effects) + 1e-4));
+    for (const auto& entry : positives)
+      basic = arma::join_cols(basic, arma::log(arma::vec(entry.second)));
     const arma::mat products = basic * basic.t();
     return arma::vec(products(arma::trimatu_ind(arma::size(products))))
         .tail(basic.n_elem * (basic.n_elem + 1) / 2 - 1);
@@ -45,71 +46,165 @@ struct State {
 
 /// Alternating "trait given parameters" with a sweep must leave the prior unchanged (Geweke 2004).
 struct Problem {
-  State sweep_on_a_fresh_trait(Analysis& analysis, const State& state, Index step) {
-    const arma::vec genetic = columns * state.effects;
-    const arma::vec trait = genetic + std::sqrt(state.noise) * normals(rows, 1, rng);
-    const CovariateBasis& basis = analysis.design().covariates();
-    Response response{{trait.begin(), trait.end()}, {}, 1};
-    response.coordinates = basis.project_out(response.values);
-    const arma::vec residual = arma::vec(response.values) - genetic;
+  State from_prior() {
+    State state;
+    const double noise = draw_proper(rng);
+    state.positives["residual_variance"] = {noise};
+    state.effects =
+        arma::sqrt(noise * ratio_prior(rng, state.positives)) % normals(markers, 1, rng);
+    if (has_random_effects) {
+      state.positives["random0_ratio"] = {draw_proper(rng)};
+      state.random_effects =
+          std::sqrt(noise * state.positives["random0_ratio"][0]) * normals(levels, 1, rng);
+    }
+    return state;
+  }
 
-    Chain chain(analysis, GaussianLikelihood(analysis.design(), response, noise_prior),
-                make_spike_slab(prior, analysis), {2, step, 0});
+  State sweep_on_a_fresh_trait(Analysis& analysis, const Model& model, const State& state,
+                               Index step) {
+    const arma::vec residual = projection * (std::sqrt(state.positives.at("residual_variance")[0]) *
+                                             normals(rows, 1, rng));
+    const arma::vec target = residual + columns * state.effects;
+    const CovariateBasis& basis = analysis.design().covariates();
+    Trait trait{"y", {}, basis, {{target.begin(), target.end()}, {0, 0}, 1}};
+    if (has_random_effects) trait.random_factors = {{"cage", levels, {0, 0, 0, 0, 1, 1, 2, 1}}};
+
+    // The chain's trait leaves out the random effects, and so is its target.
+    Chain chain(analysis, trait, model, priors, {2, step, 10, false});
     Snapshot snapshot = chain.save();
+    nest("", state.positives, snapshot);
     snapshot["sweeps"] = {static_cast<double>(step % 2)};  // on either grid
     snapshot["visit_levels"] = {255, 100, 30, 200, 60};
     snapshot["proxy_set_sizes"] = {3, 2};
     snapshot["proxy_set_markers"] = {0, 2, 4, 1, 4};
-    snapshot["residual_variance"] = {state.noise};
-    snapshot["slab_variance_ratio"] = {state.slab};
-    snapshot["inclusion_odds"] = {state.odds};
+    snapshot["random0_effects"].assign(state.random_effects.begin(), state.random_effects.end());
     std::ranges::copy(residual, snapshot["residual"].begin());
-    snapshot["residual_coordinates"] = {
-        arma::dot(residual, arma::vec(basis.direction(0).data(), rows))};
-    for (const Index marker : arma::uvec(arma::find(state.effects))) {
-      snapshot["effect_markers"].push_back(static_cast<double>(marker));
-      snapshot["effect_values"].push_back(state.effects[marker]);
-    }
+    save_effects(list_effects({state.effects.begin(), markers}), snapshot);
     chain.load(snapshot);
     chain.advance(0);
 
     snapshot = chain.save();
-    State next{snapshot["residual_variance"][0], snapshot["slab_variance_ratio"][0],
-               snapshot["inclusion_odds"][0]};
-    next.effects(arma::conv_to<arma::uvec>::from(snapshot["effect_markers"])) =
-        arma::vec(snapshot["effect_values"]);
+    State next{.positives = {}, .random_effects = snapshot["random0_effects"]};
+    for (const auto& entry : state.positives)
+      next.positives[entry.first] = snapshot.at(entry.first);
+    for (const Effect& effect : load_effects(snapshot)) next.effects[effect.marker] = effect.value;
     return next;
   }
 
-  void check(Sampler sampler) {
+  void check(const Model& model, Sampler sampler = Sampler::informed) {
+    priors.priors.insert({{"residual_variance", proper}, {"cage_variance_ratio", proper}});
+    projection = without_covariates(arma::eye(rows, rows), covariate, weights);
+    columns = projection * standardised(calls);
+    if (!weights.empty()) projection.each_row() /= arma::sqrt(weights).t();
     const Genotypes genotypes = store(calls);
-    Analysis analysis(genotypes, all_rows(rows), basis_of(covariate), {.sampler = sampler});
+    Analysis analysis(genotypes, RowSet::all(rows), basis_of(covariate, weights),
+                      {.sampler = sampler});
     BOOST_REQUIRE(analysis.design().usable_markers() == markers);
     arma::running_stat_vec<arma::vec> differences;
     for (Index replicate = 0, step = 0; replicate < replicates; ++replicate) {
-      State state = State::from_prior(rng);
-      for (Index round = 0; round < 25; ++round)
-        state = sweep_on_a_fresh_trait(analysis, state, step++);
-      differences(state.statistics() - State::from_prior(rng).statistics());
+      State state = from_prior();
+      for (Index round = 0; round < rounds; ++round)
+        state = sweep_on_a_fresh_trait(analysis, model, state, step++);
+      differences(state.statistics() - from_prior().statistics());
     }
     const double largest_z =
         arma::abs(differences.mean() / differences.stddev()).max() * std::sqrt(replicates);
-    BOOST_TEST_MESSAGE("largest |z| " << largest_z);
+    BOOST_TEST_MESSAGE("largest |z| " << largest_z << " of " << differences.mean().n_elem);
     BOOST_TEST(largest_z < 4);
+  }
+
+  void check_spike_slab(Sampler sampler) {
+    priors.priors = {{"slab_variance_ratio", proper}, {"inclusion_probability", {2, 3}}};
+    ratio_prior = [](Rng& random, Snapshot& state) {
+      const double slab = draw_proper(random);
+      const double in = random.gamma(2);
+      const double out = random.gamma(3);
+      state.insert({{"slab_variance_ratio", {slab}}, {"inclusion_odds", {in / out}}});
+      return for_each_marker([&] { return random.uniform() < in / (in + out) ? slab : 0; });
+    };
+    check(spike_slab_model(), sampler);
+  }
+
+  void check_ridge(Sampler sampler) {
+    priors.priors = {{"variance_ratio", proper}};
+    ratio_prior = [](Rng& random, Snapshot& state) {
+      const double ratio = draw_proper(random);
+      state["variance_ratio"] = {ratio};
+      return for_each_marker([=] { return ratio; });
+    };
+    check(ridge_model(), sampler);
+  }
+
+  void check_lasso(bool extended) {
+    priors.priors = {{"lambda_squared", proper}};
+    ratio_prior = [=](Rng& random, Snapshot& state) {
+      const double lambda2 = random.gamma(proper[0]) / proper[1];
+      state["scale"] = {1 / lambda2};
+      return for_each_marker([&] {
+        const double eta = extended ? state["etas"].emplace_back(random.exponential()) : 1;
+        return random.exponential() / (lambda2 * eta / 2);
+      });
+    };
+    check(extended ? extended_lasso_model() : lasso_model());
   }
 
   Rng rng{8, Stream::genotypes};
   arma::mat calls = random_calls(rows, markers, 0.8, 0.05, rng);
   arma::mat covariate = normals(rows, 1, rng);
-  arma::mat columns = standardised(calls);
+  arma::vec weights;  ///< with a mean of 1
+  bool has_random_effects = false;
+  PriorOptions priors;
+  RatioPrior ratio_prior;
+  arma::mat projection;  ///< of standard normals onto residuals
+  arma::mat columns;
 };
 
 }  // namespace
 
 BOOST_FIXTURE_TEST_SUITE(geweke_tests, Problem)
 
-BOOST_AUTO_TEST_CASE(plain_sweeps_keep_the_prior) { check(Sampler::plain); }
+BOOST_AUTO_TEST_CASE(plain_spike_slab_keeps_its_prior) { check_spike_slab(Sampler::plain); }
+BOOST_AUTO_TEST_CASE(informed_spike_slab_keeps_its_prior) { check_spike_slab(Sampler::informed); }
+BOOST_AUTO_TEST_CASE(plain_ridge_keeps_its_prior) { check_ridge(Sampler::plain); }
+BOOST_AUTO_TEST_CASE(ridge_keeps_its_prior) { check_ridge(Sampler::informed); }
+BOOST_AUTO_TEST_CASE(lasso_keeps_its_prior) { check_lasso(false); }
+BOOST_AUTO_TEST_CASE(extended_lasso_keeps_its_prior) { check_lasso(true); }
 
-BOOST_AUTO_TEST_CASE(informed_sweeps_keep_the_prior) { check(Sampler::informed); }
+BOOST_AUTO_TEST_CASE(adaptive_shrinkage_keeps_its_prior) {
+  priors.priors = {{"ratio_scale", proper}};
+  ratio_prior = [](Rng& random, Snapshot& state) {
+    const double scale = random.gamma(proper[0]) / proper[1];
+    state["scale"] = {1 / scale};
+    return for_each_marker([&] { return random.inverse_gamma(1.5, scale); });
+  };
+  check(adaptive_shrinkage_model());
+}
+
+BOOST_AUTO_TEST_CASE(bayes_r_keeps_its_prior) {
+  priors.priors = {{"variance_ratio", proper}, {"class_shares", {4, 2, 2, 3}}};
+  priors.fixed = {{"class_sizes", {0.03, 0.3, 3}}};
+  ratio_prior = [](Rng& random, Snapshot& state) {
+    const double ratio = draw_proper(random);
+    const arma::vec shares = arma::normalise(
+        arma::vec{random.gamma(4), random.gamma(2), random.gamma(2), random.gamma(3)}, 1);
+    state.insert({{"variance_ratio", {ratio}}, {"class_shares", {shares.begin(), shares.end()}}});
+    return for_each_marker([&] {
+      return ratio * std::array{0.0, 0.03, 0.3, 3.0,
+                                3.0}[arma::accu(arma::cumsum(shares) < random.uniform())];
+    });
+  };
+  check(bayes_r_model());
+}
+
+BOOST_AUTO_TEST_CASE(random_effects_keep_their_prior) {
+  has_random_effects = true;
+  check_spike_slab(Sampler::informed);
+}
+
+BOOST_AUTO_TEST_CASE(weights_and_random_effects_keep_the_prior) {
+  has_random_effects = true;
+  weights = {0.2, 3, 1, 0.5, 0.3, 1.5, 0.9, 0.6};
+  check_lasso(false);
+}
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -2,8 +2,9 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "engine/fitting/schedule.hpp"
 #include "engine/random.hpp"
-#include "engine/sampling/fit.hpp"
+#include "engine/summaries/diagnostics.hpp"
 #include "engine/summaries/fdr.hpp"
 
 using namespace winnow;

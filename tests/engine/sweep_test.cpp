@@ -19,6 +19,7 @@ double lasso_step(double score, double norm, double effect) {
 /// Coordinate descent, which is deterministic. Optionally it skips every third excluded marker.
 struct Lasso final : Rule {
   bool skips = false;
+  bool in_order = false;
 
   void choose_visits(MarkerRange range, std::span<const Effect> effects,
                      std::vector<Index>& visits) override {
@@ -29,6 +30,11 @@ struct Lasso final : Rule {
   }
 
   void decide(Window& window) override {
+    if (in_order) {
+      return window.decide_in_order([&](Index at, double fit) {
+        return window.norms()[at] > 0 ? lasso_step(fit, window.norms()[at], 0) : 0;
+      });
+    }
     for (Positions part = window.next_neighbourhood(); part.size() > 0;
          part = window.next_neighbourhood()) {
       for (Index at = part.first; at < part.last; ++at) {
@@ -47,15 +53,19 @@ struct Problem {
 
   arma::vec by_windows(Index window_size, Index cache_bytes) const {
     const Genotypes genotypes = store(calls);
-    const Design design(genotypes, all_rows(rows), basis_of(covariates), 0, 1);
+    const Design design(genotypes, RowSet::all(rows), basis_of(covariates), 0, 1);
     const Partition neighbourhoods = Partition::regular(markers, 7);
-    const std::vector grids{Grid{neighbourhoods, neighbourhoods.joined(window_size)}};
-    Sweeper sweeper(design, grids, 1, cache_bytes);
+    const WindowGram gram(design, 2);
+    const std::vector grids{in_order ? Grid{gram.windows(), gram.windows(), &gram}
+                                     : Grid{neighbourhoods, neighbourhoods.joined(window_size)}};
+    Sweeper sweeper(design, 1);
+    sweeper.add(grids[0], cache_bytes);
     Residual residual{design.rows().spread({trait.begin(), trait.end()}), {0, 0}};
     std::vector<Effect> effects;
     Lasso lasso;
     for (Index sweep = 0; sweep < sweeps; ++sweep) {
-      lasso.skips = sweep % 2 == 0;
+      lasso.in_order = in_order;
+      lasso.skips = sweep % 2 == 0 && !in_order;
       sweeper.sweep(grids[0], lasso, effects, residual);
     }
     arma::vec all(markers, arma::fill::zeros);
@@ -68,7 +78,7 @@ struct Problem {
     arma::vec effects(markers, arma::fill::zeros);
     for (Index step = 0; step < sweeps * markers; ++step) {
       const Index marker = step % markers;
-      if (step / markers % 2 == 0 && marker % 3 == 0 && effects[marker] == 0) continue;
+      if (!in_order && step / markers % 2 == 0 && marker % 3 == 0 && effects[marker] == 0) continue;
       const arma::vec column = columns.col(marker);
       effects[marker] = lasso_step(arma::dot(column, trait - columns * effects),
                                    arma::dot(column, column), effects[marker]);
@@ -76,6 +86,7 @@ struct Problem {
     return effects;
   }
 
+  bool in_order = false;
   Rng rng{6, Stream::genotypes};
   arma::mat calls = random_calls(rows, markers, 0.8, 0.02, rng);
   arma::mat covariates = normals(rows, 2, rng);
@@ -95,6 +106,13 @@ BOOST_AUTO_TEST_CASE(windows_give_the_result_of_going_marker_by_marker) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(deciding_in_order_gives_the_result_of_going_marker_by_marker) {
+  in_order = true;
+  const arma::vec found = by_windows(0, 0);
+  BOOST_TEST(arma::abs(found - one_by_one()).max() < 1e-6);
+  on_every_instruction_set([&] { BOOST_TEST(arma::abs(by_windows(0, 0) - found).max() == 0); });
+}
+
 BOOST_AUTO_TEST_CASE(the_cache_budget_changes_no_bit) {
   for (const Index cache_bytes : {0, 2000, 8000}) {
     BOOST_TEST(arma::abs(by_windows(1000, cache_bytes) - by_windows(1000, 1 << 20)).max() == 0);
@@ -108,7 +126,7 @@ BOOST_AUTO_TEST_CASE(regions_hold_linked_markers_and_stop_at_chromosome_ends) {
                             arma::repmat(2 - tags.col(2), 1, 90), arma::repmat(tags.col(3), 1, 6)));
   genotypes.chromosome_starts = {0, 99, 102};
   const Partition regions =
-      find_regions(Design(genotypes, all_rows(rows), basis_of(covariates), 0, 1), 2);
+      find_regions(Design(genotypes, RowSet::all(rows), basis_of(covariates), 0, 1), 2);
   const std::vector<Index> expected{0, 5, 6, 96, 99, 102};
   BOOST_TEST(regions.starts() == expected, boost::test_tools::per_element());
 }

@@ -3,7 +3,7 @@
 #include <boost/test/unit_test.hpp>
 
 #include "kernels/aligned_vector.hpp"
-#include "kernels/exp.hpp"
+#include "kernels/elementary.hpp"
 #include "tests/support/problem.hpp"
 
 using namespace winnow;
@@ -142,6 +142,34 @@ BOOST_AUTO_TEST_CASE(updates_give_the_bits_of_a_plain_loop) {
   });
 }
 
+BOOST_AUTO_TEST_CASE(rounded_updates_give_the_bits_of_a_plain_loop) {
+  constexpr double unit = 0x1p-9;
+  for (const Index count : {Index{0}, Index{7}, most_rounded_updates}) {
+    std::vector<RoundedUpdate> updates(count);
+    for (RoundedUpdate& update : updates) {
+      update.column = &codes[rng.below(columns) * tiles];
+      for (std::int32_t& units : update.units_of_code) {
+        units = static_cast<std::int32_t>((2 * rng.uniform() - 1) * 0x1p30 /
+                                          static_cast<double>(count));
+      }
+    }
+    AlignedVector<double> expected = values;
+    for (Index row = 0; row < rows; ++row) {
+      double sum = 0;
+      for (const RoundedUpdate& update : updates)
+        sum += update.units_of_code[code_at(update.column, row)];
+      expected[row] = used(row) ? values[row] - unit * sum : 0;
+    }
+    test::on_every_instruction_set([&] {
+      AlignedVector<double> updated = values;
+      const double largest = packed_kernels().subtract_rounded(updates.data(), count, unit,
+                                                               mask.data(), tiles, updated.data());
+      BOOST_CHECK(updated == expected);
+      BOOST_TEST(largest == arma::abs(arma::vec(expected.data(), rows)).max());
+    });
+  }
+}
+
 BOOST_AUTO_TEST_CASE(codes_are_counted_under_the_mask) {
   test::on_every_instruction_set([&] {
     const auto counts = count_codes({codes.data(), tiles}, mask.data());
@@ -152,10 +180,12 @@ BOOST_AUTO_TEST_CASE(codes_are_counted_under_the_mask) {
   });
 }
 
-BOOST_AUTO_TEST_CASE(the_exponential_meets_its_stated_error) {
+BOOST_AUTO_TEST_CASE(elementary_functions_meet_their_stated_errors) {
   for (Index round = 0; round < 10'000; ++round) {
     const double x = 1400 * rng.uniform() - 700;
     BOOST_TEST(std::abs(bounded_exp(x) / std::exp(x) - 1) < 1e-11);
+    BOOST_TEST(std::abs(positive_log(std::exp(x)) - x) < 2e-15 + 4e-16 * std::abs(x));
+    BOOST_TEST(std::abs(small_sine(x / 892) - std::sin(x / 892)) < 1e-13);
   }
 }
 

@@ -13,7 +13,9 @@ needs_real_data = pytest.mark.skipif(not DATA.is_dir(), reason="no ../shared/dat
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
           "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
-TABLES = ["markers", "regions", "parameters"]
+TABLES = ["markers", "regions", "parameters", "terms", "predictions"]
+SHRINKAGE = ["bayes-ridge", "bayes-lasso", "extended-lasso", "adaptive-shrinkage"]
+VARIATIONAL = ["spike-slab", *SHRINKAGE]
 
 
 def command(*arguments, ranks=1):
@@ -39,7 +41,15 @@ def simulate(prefix, **options):
 
 
 def table_bytes(prefix):
-    return [Path(f"{prefix}.{name}.tsv").read_bytes() for name in TABLES]
+    tables = [path.read_bytes() for path in sorted(Path().glob(f"{prefix}.*.tsv"))]
+    assert tables
+    return tables
+
+
+def the_one_error(done):
+    error, = [line for line in done.stderr.splitlines() if line.startswith("winnow: error")]
+    assert "sweep" not in done.stdout
+    return error
 
 
 def rows(path, delimiter="\t"):
@@ -68,6 +78,23 @@ def read_calls(prefix):
     packed = np.fromfile(f"{prefix}.bed", np.uint8)[3:].reshape(-1, (individuals + 3) // 4)
     codes = (packed[:, :, None] >> np.arange(0, 8, 2)) & 3
     return np.array([2, np.nan, 1, 0])[codes.reshape(len(packed), -1)[:, :individuals]].T
+
+
+def read_trait(prefix):
+    return np.loadtxt(f"{prefix}.pheno.csv", delimiter=",", skiprows=1, usecols=1)
+
+
+def write_plink(prefix, calls, bim):
+    """`bim` has a list of six words for each marker."""
+    padded = np.full((calls.shape[1], (len(calls) + 3) // 4 * 4), 2.0)
+    padded[:, :len(calls)] = calls.T
+    codes = np.array([3, 2, 0, 1])[np.nan_to_num(padded, nan=3).astype(int)]
+    packed = (codes.reshape(-1, 4) << np.arange(0, 8, 2)).sum(axis=1).astype(np.uint8)
+    Path(f"{prefix}.bed").write_bytes(b"\x6c\x1b\x01" + packed.tobytes())
+    Path(f"{prefix}.bim").write_text("".join(" ".join(words) + "\n" for words in bim))
+    Path(f"{prefix}.fam").write_text("".join(
+        f"ind{index + 1} ind{index + 1} 0 0 0 -9\n" for index in range(len(calls))))
+    return ["--bfile", prefix]
 
 
 def write_geno(path, calls, names=None):

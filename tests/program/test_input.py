@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import (MPIRUN, command, launch, read_calls, rows, table_bytes, winnow,
+from support import (MPIRUN, command, launch, read_calls, rows, table_bytes, the_one_error, winnow,
                      write_columns, write_geno, write_table)
 
 BRIEF = ["--iterations", 30, "--chains", 1]
@@ -60,20 +60,28 @@ def test_a_table_without_a_header_loses_no_row(small):
 
 
 def test_families_tell_equal_ids_apart(small):
-    expected = fit(*small[:4])
+    fit(*small[:4])
+    expected = Path("winnow.markers.tsv").read_bytes()
     edit("sim.fam", lambda lines: [f"f{row % 2} {row // 2} 0 0 0 -9" for row in range(len(lines))])
     edit("sim.pheno.csv", lambda lines: shuffled(["FID,IID,trait1", *(
         f"f{row % 2},{row // 2},{line.split(',')[1]}" for row, line in enumerate(lines[1:]))]))
-    assert fit(*small[:4]) == expected
+    fit(*small[:4])
+    assert Path("winnow.markers.tsv").read_bytes() == expected
+    assert [(row["family"], row["id"]) for row in rows("winnow.predictions.tsv")[:2]] == [
+        ("f0", "0"), ("f1", "0")]
 
 
 def test_every_way_to_leave_an_individual_out_agrees(small):
     Path("out.txt").write_text("ind2\n")
-    expected = fit(*small, "--remove", "out.txt")
+    fit(*small, "--remove", "out.txt")
+    expected = Path("winnow.markers.tsv").read_bytes()
+    assert len(rows("winnow.predictions.tsv")) == 330
     for code, options in [("", []), ("NA", []), (".", []), ("-", []), ("nan", []),
                           ("-999", ["--missing=-999"]), ("dead", ["--missing", "dead"])]:
         edit("sim.pheno.csv", set_value(3, code))
-        assert fit(*small, *options) == expected, code
+        fit(*small, *options)
+        assert Path("winnow.markers.tsv").read_bytes() == expected, code
+        assert rows("winnow.predictions.tsv")[1]["fitted"] == "0"
 
 
 def test_a_plain_sentinel_is_missing_and_reported(small):
@@ -186,18 +194,21 @@ FAULTS = {
     "mistyped flag": (None, ["--iteratoins", 5], ["'--iteratoins'", "'--iterations'"]),
     "mistyped trait": (None, ["--trait", "trat1"], ["did you mean 'trait1'"]),
     "mistyped model": (None, ["--model", "spikeslab"], ["did you mean 'spike-slab'"]),
+    "no variational fit": (None, ["--model", "bayes-r", "--method", "vb"], ["spike-slab, bayes"]),
+    "foreign prior": (None, ["--prior", "lambda_squared=1,2"], ["only inclusion_probability"]),
+    "short prior": (None, ["--prior", "slab_variance_ratio=1"], ["needs 2 numbers"]),
+    "certain inclusion": (None, ["--fix", "inclusion_probability=1"], ["below 1,"]),
+    "negative weight": (covariates(w=[1.5] * 330 + [-1]), ["--weights", "w"], [":332", "negative"]),
+    "random by vb": (covariates(cage=RAMP % 9), ["--random", "cage", "--method", "vb"], ["gibbs"]),
+    "random individuals": (covariates(tag=RAMP), ["--random", "tag"], ["'tag' has 331 levels"]),
+    "fixed and random": (covariates(cage=RAMP % 9), ["--random", "cage", "--covar-name", "cage"],
+                         ["either fixed or random"]),
     "no chains": (None, ["--chains", 0], ["--chains", "from 1"]),
     "all burn-in": (None, ["--iterations", 9, "--burn-in", 9], ["--burn-in 9"]),
     "too many shards": (None, ["--shards", 5], ["mpirun -np 5"]),
     "absent file": (None, ["--keep", "nowhere.txt"], ["nowhere.txt", "No such file"]),
     "unwritable output": (None, ["--out", "no/such/folder"], ["cannot write no/such/folder"]),
 }
-
-
-def the_one_error(done):
-    error, = [line for line in done.stderr.splitlines() if line.startswith("winnow: error")]
-    assert "sweep" not in done.stdout
-    return error
 
 
 @pytest.mark.parametrize("ranks", [1, 2])

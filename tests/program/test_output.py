@@ -27,7 +27,7 @@ def test_the_result_file_holds_the_tables_and_its_provenance(small):
                     assert stored[:] == pytest.approx(column(f"winnow.{table}.tsv", name),
                                                       rel=1e-8, nan_ok=True)
                 else:
-                    assert list(stored.asstr()) == [row[name] for row in text]
+                    assert [cell or "NA" for cell in stored.asstr()] == [row[name] for row in text]
 
 
 @pytest.mark.parametrize("engine", ["h5netcdf", "netcdf4"])
@@ -51,6 +51,12 @@ def test_the_result_file_stops_growing_with_the_draws():
     winnow("fit", *data, "--chains", 1, "--iterations", 400000)
     with h5py.File("winnow.h5") as file:
         assert 10000 <= file["posterior/heritability"].shape[1] <= 20000
+
+
+def test_a_fit_leaves_no_table_of_an_earlier_one(small):
+    winnow("fit", *small, "--iterations", 50)
+    winnow("fit", *small, "--model", "bayes-ridge", "--method", "vb")
+    assert not os.path.exists("winnow.regions.tsv") and os.path.exists("winnow.lower_bound.tsv")
 
 
 def test_regions_cover_the_markers_and_respect_their_pips(small):

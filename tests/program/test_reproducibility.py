@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (MPIRUN, command, launch, read_calls, rows, simulate, table_bytes, winnow,
-                     write_columns, write_geno)
+from support import (MPIRUN, SHRINKAGE, VARIATIONAL, command, launch, read_calls, read_trait, rows,
+                     simulate, table_bytes, winnow, write_columns, write_geno)
 
 GRIDS = [(1, 2, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (3, 1, 1), (3, 2, 2), (3, 1, 3)]
 
@@ -27,6 +27,34 @@ def test_hard_calls(small, sampler):
     assert_same_on_all_grids([*small, "--iterations", 150, "--sampler", sampler])
 
 
+@pytest.fixture
+def uneven(small):
+    """With candidates, weights and cages."""
+    index = range(331)
+    write_columns("uneven.csv", y=["NA" if at % 7 == 0 else value
+                                   for at, value in enumerate(read_trait("sim"))],
+                  w=[1 + at % 4 for at in index], cage=[at // 9 for at in index])
+    return [*small[:2], "--pheno", "uneven.csv", *small[4:], "--weights", "w"]
+
+
+@pytest.mark.parametrize("model", [*SHRINKAGE, "bayes-r"])
+def test_other_priors(small, model):
+    assert_same_on_all_grids([*small, "--model", model, "--iterations", 270, "--chains", 2],
+                             [(1, 2, 1), (3, 1, 3)])
+
+
+@pytest.mark.parametrize("model", VARIATIONAL)
+def test_variational_fits(small, model):
+    assert_same_on_all_grids([*small, "--model", model, "--method", "vb"], [(2, 1, 2)])
+
+
+@pytest.mark.parametrize("model", ["spike-slab", "bayes-lasso"])
+def test_weights_random_effects_and_a_variational_start(uneven, model):
+    assert_same_on_all_grids(
+        [*uneven, "--random", "cage", "--model", model, "--init", "vb", "--iterations", 60],
+        [(2, 2, 1), (3, 1, 3)])
+
+
 def test_the_automatic_stop(small):
     assert_same_on_all_grids(small, [(2, 1, 1), (2, 1, 2)])
 
@@ -34,12 +62,14 @@ def test_the_automatic_stop(small):
 def test_dosages(small):
     write_geno("dosages.csv", 0.97 * read_calls("sim")[:, :203])
     assert_same_on_all_grids(["--geno", "dosages.csv", *small[2:], "--iterations", 100])
+    assert_same_on_all_grids(["--geno", "dosages.csv", *small[2:], "--iterations", 50,
+                              "--model", "bayes-ridge"], [(3, 1, 3)])
 
 
-@pytest.mark.parametrize("sampler", ["informed", "plain"])
-def test_threads_that_share_one_chain(sampler):
+@pytest.mark.parametrize("options", ["--sampler=informed", "--sampler=plain", "--model=bayes-lasso"])
+def test_threads_that_share_one_chain(options):
     data = simulate("tall", individuals=24007, markers=301, missing_rate=0.01, covariates=1)
-    assert_same_on_all_grids([*data, "--chains", 1, "--iterations", 60, "--sampler", sampler],
+    assert_same_on_all_grids([*data, "--chains", 1, "--iterations", 60, options],
                              [(1, 2, 1), (2, 2, 2)])
 
 
@@ -73,7 +103,9 @@ def test_separate_traits(three_traits, chains):
     assert rows("winnow.markers.tsv") == together
 
 
-def test_instruction_sets(small):
+@pytest.mark.parametrize("model", ["spike-slab", "extended-lasso", "bayes-r"])
+def test_instruction_sets(small, model):
+    small = [*small, "--model", model]
     sets = re.search(r"fastest\): (.*)", winnow("fit", "--help").stdout)[1].split(", ")
     winnow("fit", *small, "--iterations", 100, "--out", "fastest")
     for name in sets:
@@ -91,8 +123,8 @@ def test_each_rank_reads_only_its_own_blocks(small):
     assert sum(amounts) >= size and max(amounts) < 0.6 * size
 
 
-def start(arguments, ranks=1):
-    return subprocess.Popen(command("fit", *arguments, ranks=ranks), stdout=subprocess.DEVNULL,
+def start(arguments, ranks=1, verb="fit"):
+    return subprocess.Popen(command(verb, *arguments, ranks=ranks), stdout=subprocess.DEVNULL,
                             stderr=subprocess.DEVNULL, start_new_session=True)
 
 
@@ -120,6 +152,27 @@ def test_a_stopped_run_resumes_on_any_ranks(small, how, before, after):
     done = winnow("fit", *arguments, "--shards", after, ranks=after)
     assert "Resuming" in done.stdout and not Path("winnow.checkpoint").exists()
     assert table_bytes("winnow") == table_bytes("unbroken")
+
+
+@pytest.mark.parametrize("model", [*SHRINKAGE, "bayes-r"])
+def test_other_priors_resume(uneven, model):
+    arguments = [*uneven, "--random", "cage", "--model", model, "--iterations", 8000,
+                 "--burn-in", 10, "--chains", 1]
+    winnow("fit", *arguments, "--out", "unbroken")
+    stop_with_a_checkpoint(arguments)
+    assert "Resuming" in winnow("fit", *arguments, "--shards", 2, ranks=2).stdout
+    assert table_bytes("winnow") == table_bytes("unbroken")
+
+
+def test_cross_validation_is_the_same_on_any_ranks_and_after_a_kill(small):
+    arguments = [*small, "--model", "bayes-ridge:vb,bayes-lasso", "--folds", 3, "--iterations", 3000]
+    winnow("cv", *arguments, "--threads", 1, "--out", "unbroken")
+    process = start([*arguments, "--threads", 1], verb="cv")
+    wait_for("winnow-cv.checkpoint/model2-fold1-chain2.h5", process)
+    process.kill()
+    assert process.wait() == -signal.SIGKILL
+    assert "Resuming" in winnow("cv", *arguments, ranks=3).stdout
+    assert table_bytes("winnow-cv") == table_bytes("unbroken")
 
 
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(three_traits):

@@ -1,7 +1,5 @@
 #include "tests/support/problem.hpp"
 
-#include <numeric>
-
 #include <boost/test/unit_test.hpp>
 
 #include "engine/data/dense_columns.hpp"
@@ -45,28 +43,29 @@ Genotypes store(const arma::mat& calls, Storage storage) {
       return std::isnan(call) ? kernels::missing_code : static_cast<unsigned>(call);
     });
   }
-  genotypes.columns = std::make_unique<PackedColumns>(std::move(matrix), 1);
+  genotypes.columns = std::make_unique<PackedColumns>(std::move(matrix), ColumnUse::fitting, 1);
   return genotypes;
 }
 
-RowSet all_rows(Index rows) {
-  std::vector<Index> members(rows);
-  std::iota(members.begin(), members.end(), 0);
-  return {members, rows};
-}
-
-CovariateBasis basis_of(const arma::mat& covariates) {
+CovariateBasis basis_of(const arma::mat& covariates, const arma::vec& weights) {
   std::vector<Covariate> columns(covariates.n_cols);
   for (Index column = 0; column < covariates.n_cols; ++column) {
     columns[column] = {std::to_string(column),
                        {covariates.begin_col(column), covariates.end_col(column)}};
   }
-  return {covariates.n_rows, columns};
+  return {covariates.n_rows, columns, {weights.begin(), weights.end()}};
 }
 
-arma::mat without_covariates(const arma::mat& values, const arma::mat& covariates) {
+Trait trait_of(const arma::vec& values, const CovariateBasis& basis) {
+  return {"y", {}, basis, Response::standardise({values.begin(), values.end()}, basis)};
+}
+
+arma::mat without_covariates(const arma::mat& values, const arma::mat& covariates,
+                             const arma::vec& weights) {
   const arma::mat fixed = arma::join_rows(arma::ones(values.n_rows), covariates);
-  return values - fixed * arma::solve(fixed, values);
+  const arma::vec roots =
+      weights.empty() ? arma::vec(arma::ones(values.n_rows)) : arma::vec(arma::sqrt(weights));
+  return values - fixed * arma::solve(fixed.each_col() % roots, values.each_col() % roots);
 }
 
 arma::mat standardised(const arma::mat& calls) {

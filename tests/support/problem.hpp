@@ -3,6 +3,7 @@
 #include <armadillo>
 
 #include "engine/data/design.hpp"
+#include "engine/data/trait.hpp"
 #include "engine/random.hpp"
 
 namespace winnow::test {
@@ -16,11 +17,13 @@ arma::mat normals(Index rows, Index columns, Rng& rng);
 
 /// One chromosome on one rank.
 Genotypes store(const arma::mat& calls, Storage storage = Storage::packed);
-RowSet all_rows(Index rows);
-CovariateBasis basis_of(const arma::mat& covariates);
+CovariateBasis basis_of(const arma::mat& covariates, const arma::vec& weights = {});
+/// On all rows, and scaled to a variance of 1.
+Trait trait_of(const arma::vec& values, const CovariateBasis& basis);
 
 /// The slow, obvious twins of the Design.
-arma::mat without_covariates(const arma::mat& values, const arma::mat& covariates);
+arma::mat without_covariates(const arma::mat& values, const arma::mat& covariates,
+                             const arma::vec& weights = {});
 arma::mat standardised(const arma::mat& calls);
 
 /// Runs the check once with each instruction set that this processor supports.

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "drivers/command_line.hpp"
+#include "engine/fitting/fit.hpp"
+#include "io/input/dataset.hpp"
+
+namespace winnow {
+
+/// The options that `fit` and `cv` share about models and how they are fitted.
+struct ModelArguments {
+  FitOptions fit;
+  std::string method = "gibbs";
+  std::string sampler = "informed";
+  std::string init = "zero";
+  std::optional<Index> iterations;
+  std::optional<Index> burn_in;
+  std::vector<std::string> priors;
+  std::vector<std::string> fixed;
+};
+
+std::vector<std::string> model_names();
+
+/// Adds to the section "Model", and then opens others.
+void add_model_options(CommandLine& command_line, ModelArguments& arguments);
+
+/// The options for each of `names`, which may end in ":vb" or ":gibbs". Throws an InputError for a
+/// combination that does not exist.
+std::vector<FitOptions> choose_fits(std::span<const std::string> names,
+                                    const ModelArguments& arguments, const Predictors& predictors,
+                                    Index threads);
+
+/// All options that affect a result, for its Provenance.
+std::map<std::string, std::string> settings_of(const ModelArguments& arguments,
+                                               const InputOptions& input, const Dataset& data);
+
+}  // namespace winnow

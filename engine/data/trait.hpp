@@ -1,0 +1,49 @@
+#pragma once
+
+#include "engine/data/covariates.hpp"
+#include "engine/prediction/terms.hpp"
+
+namespace winnow {
+
+/// A trait with the covariates projected out, in units of `scale`.
+struct Response {
+  std::vector<double> values;       ///< one per individual of the analysis
+  std::vector<double> coordinates;  ///< what was projected out, the intercept's first
+  double scale = 1;
+
+  /// Scales to a variance of 1. Throws an InputError if nothing is left to explain.
+  static Response standardise(std::vector<double> trait, const CovariateBasis& covariates);
+
+  /// The intercept and the covariates' effects in the trait's units, given the coordinates of a
+  /// Residual, and `noise()` to add to each coordinate.
+  template <class Noise>
+  std::vector<double> coefficients(const CovariateBasis& covariates,
+                                   std::span<const double> of_residual, Noise noise) const {
+    std::vector<double> all = coordinates;
+    const Index first = all.size() - of_residual.size();
+    for (Index at = 0; at < all.size(); ++at) {
+      all[at] = scale * (all[at] + (at < first ? 0 : of_residual[at - first]) + noise());
+    }
+    covariates.to_coefficients(all);
+    return all;
+  }
+};
+
+struct RandomFactor {
+  std::string name;
+  Index levels = 0;
+  std::vector<Index> level_of;  ///< each individual of the analysis
+};
+
+/// One trait, ready to fit.
+struct Trait {
+  std::string name;
+  std::vector<Index> rows;  ///< of the stored genotypes, ascending
+  CovariateBasis covariates;
+  Response response;
+  std::vector<RandomFactor> random_factors{};
+  /// Without effects: the covariates in their order, and then the random factors' levels.
+  std::vector<Term> terms{};
+};
+
+}  // namespace winnow

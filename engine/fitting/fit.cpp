@@ -1,0 +1,268 @@
+#include "engine/fitting/fit.hpp"
+
+#include <numeric>
+
+#include "engine/error.hpp"
+#include "engine/fitting/posterior_steps.hpp"
+#include "engine/sampling/chain.hpp"
+#include "engine/summaries/single_markers.hpp"
+#include "engine/variational/approximation.hpp"
+
+namespace winnow {
+namespace {
+
+constexpr Index no_target = Index{1} << 40;
+
+/// A trait whose jobs are in the farm.
+struct LiveTrait {
+  Index number = 0;
+  Trait trait;
+  std::shared_ptr<Analysis> analysis{};          ///< null on teams that hold none of its jobs
+  std::vector<Farm::Ticket> tickets{};           ///< the variational fit's, and then the chains'
+  const Approximation* approximation = nullptr;  ///< null on other teams
+  std::vector<const Chain*> chains{};            ///< the same
+  Index length = 0;
+  bool done = false;
+  Posterior posterior{};  ///< on the world's root, once done
+};
+
+/// Traits go through the farm in batches that are just large enough to give every team an equal
+/// share and every thread a job, so memory does not grow with their number.
+class Fit {
+ public:
+  Fit(const Genotypes& genotypes, const TraitSource& traits, const FitOptions& options,
+      const Teams& teams, Supervisor& supervisor, FitObserver& observer)
+      : genotypes_(genotypes),
+        traits_(traits),
+        options_(options),
+        world_(teams.world()),
+        observer_(observer),
+        batch_size_(std::min(
+            traits.count,
+            std::max(teams.count() / std::gcd(teams.count(), options.jobs_per_trait()),
+                     divide_up(teams.count() * options.threads, options.jobs_per_trait())))),
+        jobs_per_team_(divide_up(batch_size_ * options.jobs_per_trait(), teams.count())),
+        farm_(teams, options.threads, jobs_per_team_, supervisor) {}
+
+  void run() {
+    for (Index first = 0; first < traits_.count; first += batch_size_) {
+      const Index last = std::min(first + batch_size_, traits_.count);
+      std::vector<LiveTrait> batch;
+      for (Index index = first; index < last; ++index)
+        batch.push_back({index + 1, traits_.make(index)});
+      if (options_.method != Method::gibbs) approximate(batch);
+      if (options_.method != Method::variational) sample(batch);
+      for (LiveTrait& live : batch) {
+        // A resumed run writes these traits' results again, from their finished jobs.
+        for (const Farm::Ticket ticket : live.tickets) {
+          farm_.retire(ticket, last < traits_.count || traits_.more_follow);
+        }
+        world_.on_root([&] { observer_.finished(live.trait, live.posterior); });
+      }
+    }
+  }
+
+ private:
+  void approximate(std::vector<LiveTrait>& batch) {
+    for (LiveTrait& live : batch) add_approximation(live);
+    work_on(batch);
+    if (options_.method != Method::variational) return;
+    for (LiveTrait& live : batch) {
+      Snapshot description = describe(live);
+      Snapshot findings = approximation_of(live);
+      if (world_.is_root()) {
+        live.posterior = outline_posterior(live.trait, *options_.model, description);
+        fill_from_approximation(std::move(findings), live.posterior);
+      }
+      conclude(live, std::move(description));
+    }
+  }
+
+  void sample(std::vector<LiveTrait>& batch) {
+    for (LiveTrait& live : batch) add_chains(live);
+    while (!std::ranges::all_of(batch, &LiveTrait::done)) {
+      work_on(batch);
+      for (LiveTrait& live : batch) {
+        if (!live.done) examine(live);
+      }
+    }
+  }
+
+  void add_approximation(LiveTrait& live) {
+    prepare(live, 1);
+    live.tickets.push_back(farm_.add(job_name(live, "variational"), [&] {
+      auto job = std::make_unique<Approximation>(*live.analysis, live.trait, *options_.model,
+                                                 options_.priors, options_.most_variational_sweeps);
+      live.approximation = job.get();
+      return job;
+    }));
+    farm_.set_target(live.tickets.back(), no_target);
+  }
+
+  void add_chains(LiveTrait& live) {
+    Snapshot start;
+    if (options_.method == Method::gibbs_from_variational) {
+      start = approximation_of(live);
+      for (const char* name : {"effects", "inclusions"}) world_.broadcast(start[name], 0);
+    }
+    prepare(live, options_.chains);
+    Index furthest = 0;
+    for (Index chain = 0; chain < options_.chains; ++chain) {
+      live.chains.push_back(nullptr);
+      live.tickets.push_back(farm_.add(job_name(live, fmt::format("chain{}", chain + 1)), [&] {
+        auto job =
+            std::make_unique<Chain>(*live.analysis, live.trait, *options_.model, options_.priors,
+                                    ChainOptions{options_.seed, chain, options_.schedule.burn_in,
+                                                 !options_.is_for_prediction});
+        if (!start.empty()) job->start_from(start.at("effects"), start.at("inclusions"));
+        live.chains.back() = job.get();
+        return job;
+      }));
+      furthest = std::max(furthest, farm_.steps_done(live.tickets.back()));
+    }
+    // A restored chain can only have passed a length at which the diagnostics failed.
+    set_length(live, furthest);
+  }
+
+  std::string job_name(const LiveTrait& live, std::string_view job) const {
+    return fmt::format("{}{}-{}", traits_.job_stem, live.number, job);
+  }
+
+  std::span<const Farm::Ticket> chain_tickets(const LiveTrait& live) const {
+    return std::span(live.tickets).last(options_.chains);
+  }
+
+  void set_length(LiveTrait& live, Index least) {
+    live.length = options_.schedule.first_at_least(least);
+    for (const Farm::Ticket ticket : chain_tickets(live)) farm_.set_target(ticket, live.length);
+  }
+
+  /// Gives the trait an analysis on the teams that will take its next jobs.
+  void prepare(LiveTrait& live, Index jobs) {
+    if (!live.analysis && farm_.takes_one_of_next(jobs)) live.analysis = analysis_for(live.trait);
+    world_.agree_on([&] {
+      if (live.analysis && live.analysis->design().usable_markers() == 0) {
+        throw InputError(
+            "trait '{}': no marker varies among its {} individuals, beyond what the covariates "
+            "explain; check the genotypes, --maf and --covar-name",
+            live.trait.name, live.trait.rows.size());
+      }
+    });
+  }
+
+  /// Consecutive traits with the same individuals share one.
+  std::shared_ptr<Analysis> analysis_for(const Trait& trait) {
+    if (latest_ && std::ranges::equal(latest_->design().rows().rows(), trait.rows)) return latest_;
+    latest_.reset();
+    const Index genotype_bytes = genotypes_.shard.markers() / genotypes_.shard.team().size() *
+                                 genotypes_.columns->column_bytes();
+    const Index cache_bytes = AnalysisOptions{}.cache_bytes + genotype_bytes / 20;
+    latest_ = std::make_shared<Analysis>(
+        genotypes_, RowSet(trait.rows, genotypes_.columns->rows()), trait.covariates,
+        AnalysisOptions{.sampler = options_.sampler,
+                        .least_frequency = options_.least_frequency,
+                        .workers = farm_.workers(),
+                        .threads_per_worker = farm_.threads_per_job(),
+                        .threads_per_sweep = std::min(farm_.threads_per_job(),
+                                                      options_.useful_parts(trait.rows.size())),
+                        .cache_bytes = cache_bytes / std::min(batch_size_, jobs_per_team_)});
+    return latest_;
+  }
+
+  void work_on(const std::vector<LiveTrait>& batch) {
+    std::vector<std::string> names;
+    Index longest = 0;
+    for (const LiveTrait& live : batch) {
+      if (live.done) continue;
+      names.push_back(live.trait.name);
+      longest = std::max(longest, live.length);
+    }
+    if (world_.is_root())
+      observer_.begin_work(names, longest > 0 ? std::optional(longest) : std::nullopt);
+    farm_.run();
+    if (world_.is_root()) observer_.end_work();
+  }
+
+  Snapshot describe(const LiveTrait& live) const {
+    return farm_.collect(live.tickets.back(), [&] { return live.analysis->describe(); });
+  }
+
+  Snapshot approximation_of(const LiveTrait& live) const {
+    return farm_.collect(live.tickets.front(), [&] { return live.approximation->findings(); });
+  }
+
+  void examine(LiveTrait& live) {
+    Snapshot description = describe(live);
+    Posterior posterior;
+    if (world_.is_root()) posterior = outline_posterior(live.trait, *options_.model, description);
+    posterior.kept_sweeps = live.length - options_.schedule.burn_in;
+    const auto inclusion = options_.model->inclusion;
+    ChainPool pool(std::move(posterior),
+                   inclusion != nullptr && !inclusion(options_.priors, 1).qtl);
+    for (Index chain = 0; chain < options_.chains; ++chain) {
+      const Snapshot findings =
+          farm_.collect(chain_tickets(live)[chain], [&] { return live.chains[chain]->findings(); });
+      if (world_.is_root()) pool.add(findings);
+    }
+    if (world_.is_root()) {
+      live.posterior = std::move(pool).finish(options_.limits(), options_.threads);
+      observer_.examined(live.trait, live.posterior);
+    }
+    if (world_.any(live.posterior.convergence.passed) ||
+        live.length == options_.schedule.last_length) {
+      return conclude(live, std::move(description));
+    }
+    live.posterior = {};
+    set_length(live, live.length + 1);
+  }
+
+  /// What needs both the pooled effects and the genotypes.
+  void conclude(LiveTrait& live, Snapshot description) {
+    Posterior& posterior = live.posterior;
+    world_.broadcast(posterior.markers.effect, 0);
+    Snapshot products = farm_.collect(live.tickets.back(), [&] {
+      Snapshot made;
+      made["values"] = live.analysis->genetic_values(0).of(list_effects(posterior.markers.effect));
+      if (!options_.is_for_prediction) {
+        made["alone"] =
+            log10_bayes_factors_alone(live.analysis->sweeper(0).algebra(), live.trait.response);
+      }
+      return made;
+    });
+    live.done = true;
+    if (!world_.is_root()) return;
+    posterior.genetic_values = std::move(products["values"]);
+    posterior.markers.log10_bf_alone = std::move(products["alone"]);
+    complete_posterior(live.trait, options_, std::move(description), posterior);
+  }
+
+  const Genotypes& genotypes_;
+  const TraitSource& traits_;
+  const FitOptions& options_;
+  const Communicator& world_;
+  FitObserver& observer_;
+  Index batch_size_;
+  Index jobs_per_team_;
+  std::shared_ptr<Analysis> latest_;
+  Farm farm_;
+};
+
+}  // namespace
+
+Index FitOptions::useful_parts(Index individuals) const {
+  const bool skips =
+      model->is_sparse && sampler == Sampler::informed && method != Method::variational;
+  return std::max<Index>(1, individuals / (skips ? 12'000 : 3'000));
+}
+
+ConvergenceLimits FitOptions::limits() const {
+  return is_for_prediction ? ConvergenceLimits::for_prediction()
+                           : ConvergenceLimits{.judge_the_prior = !model->has_loose_parameters};
+}
+
+void fit_traits(const Genotypes& genotypes, const TraitSource& traits, const FitOptions& options,
+                const Teams& teams, Supervisor& supervisor, FitObserver& observer) {
+  Fit(genotypes, traits, options, teams, supervisor, observer).run();
+}
+
+}  // namespace winnow

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+
+#include "kernels/tile.hpp"
+
+namespace winnow {
+
+/// An individual, predicted by a fit that did not see it.
+struct HeldOut {
+  Index individual = 0;
+  Index fold = 0;
+  double observed = 0;
+  double genetic_value = 0;
+  double prediction = 0;
+};
+
+/// NaN where too few individuals, or too little variation, leave a measure undefined.
+struct Accuracy {
+  Index count = 0;
+  double correlation = 0;
+  double mean_squared_error = 0;
+  double slope = 0;  ///< of the observed values on the predictions
+  /// Of the genetic values with what the intercept, covariates and random effects leave.
+  double marker_correlation = 0;
+
+  static Accuracy of(std::span<const HeldOut> predictions);
+};
+
+}  // namespace winnow

@@ -1,0 +1,56 @@
+#pragma once
+
+#include "engine/fitting/analysis.hpp"
+#include "engine/priors/prior_options.hpp"
+#include "engine/sampling/gibbs_rule.hpp"
+#include "engine/variational/variational_rule.hpp"
+
+namespace winnow {
+
+/// The prior probabilities behind a model's PIPs.
+struct InclusionPriors {
+  BetaPrior marker;
+  /// Of being a marker that makes its region a QTL, unless every included one does.
+  std::optional<BetaPrior> qtl{};
+};
+
+/// A prior that `--model` can name.
+struct Model {
+  std::string name;
+  std::vector<std::string> parameter_names;
+  std::vector<Setting> settings;
+  std::unique_ptr<GibbsRule> (*make_sampler)(const PriorOptions&, Analysis&);
+
+  struct Variational {
+    /// Null if the model has none. The last argument is ridge regression's variance ratio.
+    std::unique_ptr<VariationalRule> (*make)(const PriorOptions&, Analysis&, double) = nullptr;
+    bool starts_from_ridge = false;
+    bool also_starts_from_spike_slab = false;
+  } variational{};
+
+  /// Null if every marker has an effect. Takes the number of usable markers.
+  InclusionPriors (*inclusion)(const PriorOptions&, Index) = nullptr;
+  /// Whether its sampler skips markers.
+  bool is_sparse = false;
+  /// Whether the data say so little about its parameters that chains need not wait for them.
+  bool has_loose_parameters = false;
+};
+
+/// Fits a Model's function pointers to a rule's constructor.
+template <class Base, class Made, class... Arguments>
+std::unique_ptr<Base> make_rule(const PriorOptions& options, Analysis& analysis,
+                                Arguments... more) {
+  return std::make_unique<Made>(options, analysis, more...);
+}
+
+Model spike_slab_model();
+Model ridge_model();
+Model lasso_model();
+Model extended_lasso_model();
+Model adaptive_shrinkage_model();
+Model bayes_r_model();
+
+/// The default comes first.
+const std::vector<Model>& models();
+
+}  // namespace winnow

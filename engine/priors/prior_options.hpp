@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "engine/data/design.hpp"
+#include "engine/priors/hyperpriors.hpp"
+
+namespace winnow {
+
+/// What the user says about the priors.
+struct PriorOptions {
+  using Values = std::map<std::string, std::vector<double>>;
+
+  double heritability = 0.5;
+  double qtl = 10;
+  Values priors{};  ///< the parameters of a Setting's distribution, by its name
+  Values fixed{};   ///< or else its value
+
+  /// The mean ratio of an effect's variance to the residual's that gives the `heritability`.
+  double mean_ratio(const Design& design) const {
+    return heritability / (1 - heritability) / design.total_variance();
+  }
+
+  std::vector<double> prior_of(const std::string& name, std::vector<double> otherwise) const;
+  /// Empty if it is not fixed.
+  std::vector<double> value_of(const std::string& name) const;
+  /// `unit` is 1 in the engine's scale, as the user would write it.
+  InverseGammaPrior inverse_gamma(const std::string& name, double shape, double scale,
+                                  double unit = 1) const;
+};
+
+/// A quantity that `--prior` or `--fix` can name.
+struct Setting {
+  std::string name;
+  Index prior_values = 2;  ///< how many `--prior` takes; 0 if it does not apply
+  Index fixed_values = 1;  ///< the same for `--fix`
+  bool is_probability = false;
+};
+
+}  // namespace winnow

@@ -1,0 +1,65 @@
+#include "engine/priors/shrinkage.hpp"
+#include "engine/variational/ridge_evidence.hpp"
+
+namespace winnow {
+namespace {
+
+/// All markers share one ratio v, which is inverse gamma.
+class RidgeSampler final : public ShrinkageSampler {
+ public:
+  RidgeSampler(const PriorOptions& options, Analysis& analysis)
+      : ShrinkageSampler(analysis),
+        ratio_{ridge_prior(options, analysis.design()), options.mean_ratio(analysis.design())} {}
+
+  void start(Rng& rng) override { ratio_.start(ratio_.value, rng); }
+  Evidence end_sweep(std::span<const Effect> /*effects*/) override {
+    const double squares = evidence().squares * ratio_.value;
+    ratio_.draw({evidence().count, squares / residual_variance()}, rng());
+    return {evidence().count, squares / ratio_.value};
+  }
+  Variance* scale() override { return &ratio_; }
+
+  void record(std::vector<double>& draw) const override { draw.push_back(ratio_.value); }
+  void save(Snapshot& snapshot) const override { snapshot["variance_ratio"] = {ratio_.value}; }
+  void load(const Snapshot& snapshot) override {
+    ratio_.value = snapshot.at("variance_ratio").at(0);
+  }
+
+ private:
+  void draw_ratios(const Window& /*window*/, std::span<double> ratios) override {
+    std::ranges::fill(ratios, ratio_.value);
+  }
+
+  Variance ratio_;
+};
+
+/// With v held, the means are exact.
+class RidgeApproximation final : public ShrinkageApproximation {
+ public:
+  RidgeApproximation(const PriorOptions& options, Analysis& analysis, double ratio)
+      : ShrinkageApproximation(options, analysis, ratio), ratio_(ratio) {}
+
+  void record(std::vector<double>& estimates) const override { estimates.push_back(ratio_); }
+
+ private:
+  void update_ratios(const Window& window, const double* /*squares*/, double* /*precisions*/,
+                     double* terms) override {
+    std::fill_n(terms, window.size(), -std::log(ratio_) / 2);
+  }
+
+  double ratio_;
+};
+
+}  // namespace
+
+Model ridge_model() {
+  return {.name = "bayes-ridge",
+          .parameter_names = {"variance_ratio"},
+          .settings = {{"variance_ratio"}},
+          .make_sampler = make_rule<GibbsRule, RidgeSampler>,
+          .variational = {.make = make_rule<VariationalRule, RidgeApproximation, double>,
+
+                          .starts_from_ridge = true}};
+}
+
+}  // namespace winnow

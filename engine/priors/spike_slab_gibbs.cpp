@@ -1,0 +1,231 @@
+#include <bit>
+
+#include "engine/priors/slab_conditionals.hpp"
+#include "engine/priors/spike_slab.hpp"
+#include "engine/sampling/proxy_sets.hpp"
+
+namespace winnow {
+namespace {
+
+class SpikeSlab final : public GibbsRule {
+ public:
+  SpikeSlab(const PriorOptions& options, Analysis& analysis)
+      : prior_(options, analysis.design()),
+        plan_(analysis.plan()),
+        regions_(analysis.regions()),
+        candidates_(static_cast<double>(analysis.design().usable_markers())),
+        rates_(regions_.markers()) {}
+
+  void start(Rng& rng) override {
+    slab_ = prior_.slab.draw({}, rng);
+    inclusion_odds_ = prior_.inclusion.draw_odds(0, 0, rng);
+  }
+
+  const Grid& begin_sweep(const SweepContext& context) override {
+    context_ = context;
+    if (informed() && context.sweep <= context.burn_in) learn();
+    restart_clock();
+    return plan_.grid(context.sweep);
+  }
+
+  void choose_visits(MarkerRange range, std::span<const Effect> effects,
+                     std::vector<Index>& visits) override {
+    if (informed()) {
+      rates_.draw(range, effects, *context_.rng, visits);
+    } else {
+      Rule::choose_visits(range, effects, visits);
+    }
+  }
+
+  void decide(Window& window) override {
+    open(window, informed() ? &rates_ : nullptr);
+    for (Positions part = window.next_neighbourhood(); part.size() > 0;
+         part = window.next_neighbourhood()) {
+      conditionals_.require(part);
+      if (informed()) {
+        credit_vacancies(part, 1);
+        relocate(part);
+        flip_by_metropolis(part);
+      } else {
+        conditionals_.credit(part, estimates_,
+                             [](Index, double odds) { return odds / (1 + odds); });
+        redraw_by_gibbs(part);
+      }
+    }
+    context_.tally->add(window.markers(), estimates_);
+  }
+
+  std::span<const MarkerSet> extra_sets() const override {
+    constexpr Index sweeps_per_visit = 5;
+    return context_.sweep % sweeps_per_visit == 0 ? proxies_.sets() : std::span<const MarkerSet>{};
+  }
+
+  /// Its estimates are not tallied: the windows have covered every marker once.
+  void decide_set(Window& window) override {
+    open(window, nullptr);
+    relocate(window.next_neighbourhood());
+  }
+
+  Evidence end_sweep(std::span<const Effect> effects) override {
+    double squares = 0;
+    for (const Effect& effect : effects) squares += effect.value * effect.value;
+    included_ = static_cast<double>(effects.size());
+    slab_ = prior_.slab.draw({included_, squares / context_.residual_variance}, *context_.rng);
+    inclusion_odds_ = prior_.inclusion.draw_odds(included_, candidates_ - included_, *context_.rng);
+    return {included_, squares / slab_};
+  }
+
+  void record(std::vector<double>& draw) const override {
+    draw.insert(draw.end(), {included_, inclusion_odds_ / (1 + inclusion_odds_), slab_});
+  }
+
+  void save(Snapshot& snapshot) const override {
+    snapshot["slab_variance_ratio"] = {slab_};
+    snapshot["inclusion_odds"] = {inclusion_odds_};
+    if (!informed()) return;
+    rates_.save(snapshot);
+    proxies_.save(snapshot);
+  }
+
+  void load(const Snapshot& snapshot) override {
+    slab_ = snapshot.at("slab_variance_ratio").at(0);
+    inclusion_odds_ = snapshot.at("inclusion_odds").at(0);
+    if (!informed()) return;
+    rates_.load(snapshot);
+    proxies_.load(snapshot);
+  }
+
+ private:
+  bool informed() const { return plan_.sampler() == Sampler::informed; }
+  bool is_included(Index position) const { return window_->effects()[position] != 0; }
+
+  void learn() {
+    constexpr Index first_lesson = 16;
+    const Index sweep = context_.sweep;
+    const Index burn_in = context_.burn_in;
+    if (sweep >= first_lesson && (sweep == burn_in || std::has_single_bit(sweep))) {
+      rates_.learn(context_.tally->inclusions(), sweep, regions_);
+    }
+    if (sweep > 0 && (sweep == burn_in / 8 || sweep == burn_in / 2)) {
+      proxies_.learn(context_.tally->inclusions(), sweep, regions_, *context_.algebra);
+    }
+  }
+
+  void open(Window& window, const VisitRates* rates) {
+    window_ = &window;
+    conditionals_.open(window, rates, inclusion_odds_, slab_, context_.residual_variance);
+    estimates_.reset(window.size());
+  }
+
+  void set_effect(Index position, double effect) {
+    window_->set_effect(position, effect);
+    conditionals_.forget();
+  }
+
+  /// One term of an estimator that averages over positions too: the probability that each excluded
+  /// marker is the next one in, given that at most one is. Summed over the present model and each
+  /// model with one marker fewer, it is unbiased (docs/model.md). Returns the total odds.
+  double credit_vacancies(Positions part, double odds_of_none) {
+    const double* effects = window_->effects();
+    const auto vacant = [=](Index at, double odds) { return effects[at] == 0 ? odds : 0; };
+    double total = 0;
+    for (Index at = part.first; at < part.last; ++at) total += vacant(at, conditionals_.odds()[at]);
+    const double unit = 1 / (odds_of_none + total);
+    conditionals_.credit(part, estimates_,
+                         [=](Index at, double odds) { return vacant(at, odds) * unit; });
+    return total;
+  }
+
+  /// Takes each included marker out, and draws its place among the free ones and its effect.
+  void relocate(Positions part) {
+    movers_.clear();
+    for (Index at = part.first; at < part.last; ++at) {
+      if (is_included(at)) movers_.push_back(at);
+    }
+    Rng& rng = *context_.rng;
+    rng.shuffle(std::span(movers_));  // an order that followed positions would not be reversible
+    for (const Index origin : movers_) {
+      const double effect = window_->effects()[origin];
+      Index place = origin;
+      set_effect(place, 0);
+      conditionals_.require(part);
+      double left = credit_vacancies(part, conditionals_.rescale(part)) * rng.uniform();
+      for (Index at = part.first; at < part.last && left > 0; ++at) {
+        if (is_included(at) || conditionals_.odds()[at] == 0) continue;
+        place = at;
+        left -= conditionals_.odds()[at];
+      }
+      set_effect(place, place == origin ? conditionals_.reflect_effect(place, effect, rng)
+                                        : conditionals_.draw_effect(place, rng));
+    }
+  }
+
+  /// One uniform serves a whole run of excluded markers: the next to enter is the first at which
+  /// the chance that none has entered falls below it.
+  void restart_clock() { clock_ = context_.rng->uniform(); }
+
+  /// The first position that is included or enters. `one_over_stay` takes a marker's odds, and
+  /// returns one over its probability of staying out.
+  template <class OneOverStay>
+  Index next_event(Positions part, OneOverStay one_over_stay) {
+    conditionals_.require(part);
+    const double* odds = conditionals_.odds();
+    const double* effects = window_->effects();
+    double clock = clock_;
+    Index at = part.first;
+    while (at < part.last && effects[at] == 0 && (clock *= one_over_stay(odds[at])) <= 1) ++at;
+    clock_ = clock;
+    if (clock > 1) restart_clock();
+    return at;
+  }
+
+  /// Each marker in turn, from its full conditional.
+  void redraw_by_gibbs(Positions part) {
+    const auto one_over_stay = [](double odds) { return 1 + odds; };
+    for (; (part.first = next_event(part, one_over_stay)) < part.last; ++part.first) {
+      const Index at = part.first;
+      const bool leaves =
+          is_included(at) && context_.rng->uniform() * (1 + conditionals_.odds()[at]) < 1;
+      set_effect(at, leaves ? 0 : conditionals_.draw_effect(at, *context_.rng));
+    }
+  }
+
+  /// Proposes to flip each marker in turn, which changes more of them than Gibbs would.
+  void flip_by_metropolis(Positions part) {
+    const auto one_over_stay = [](double odds) { return 1 / std::max(1 - odds, 0.0); };
+    for (; (part.first = next_event(part, one_over_stay)) < part.last; ++part.first) {
+      const Index at = part.first;
+      if (!is_included(at)) {
+        set_effect(at, conditionals_.draw_effect(at, *context_.rng));
+      } else if (context_.rng->uniform() * conditionals_.odds()[at] < 1) {
+        set_effect(at, 0);
+      }
+    }
+  }
+
+  SpikeSlabPrior prior_;
+  const SweepPlan& plan_;
+  const Partition& regions_;
+  double candidates_;
+  VisitRates rates_;
+  ProxySets proxies_;
+  double slab_ = 1;
+  double inclusion_odds_ = 1;
+  double included_ = 0;
+
+  SweepContext context_;
+  Window* window_ = nullptr;
+  SlabConditionals conditionals_;
+  MarkerEstimates estimates_;
+  double clock_ = 1;
+  std::vector<Index> movers_;
+};
+
+}  // namespace
+
+std::unique_ptr<GibbsRule> make_spike_slab_sampler(const PriorOptions& options,
+                                                   Analysis& analysis) {
+  return std::make_unique<SpikeSlab>(options, analysis);
+}
+
+}  // namespace winnow

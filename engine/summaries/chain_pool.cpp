@@ -1,0 +1,129 @@
+#include "engine/summaries/chain_pool.hpp"
+
+#include "engine/parallel/threads.hpp"
+#include "engine/sampling/marker_tally.hpp"
+
+namespace winnow {
+
+void ChainPool::Agreement::add(std::span<const double> totals, double sweeps) {
+  sums.resize(totals.size());
+  squares.resize(sums.size());
+  for (Index at = 0; at < sums.size(); ++at) {
+    const double probability = totals[at] / sweeps;
+    sums[at] += probability;
+    squares[at] += probability * probability;
+  }
+}
+
+double ChainPool::Agreement::largest_standard_error(Index chains) const {
+  if (chains < 2) return 0;
+  const auto count = static_cast<double>(chains);
+  double largest = 0;
+  for (Index at = 0; at < sums.size(); ++at) {
+    largest = std::max(largest, squares[at] - sums[at] * sums[at] / count);
+  }
+  return std::sqrt(largest / (count * (count - 1)));
+}
+
+void ChainPool::add(const Snapshot& findings) {
+  const auto sweeps = static_cast<double>(posterior_.kept_sweeps);
+  const auto& [inclusions, effects, squares] = MarkerEstimates::names;
+  markers_.add(findings.at(inclusions), sweeps);
+  regions_.add(findings.at("region_counts"), sweeps);
+  genetic_values_.add(Moments::load("genetic", findings));
+  random_effects_.add(Moments::load("random", findings));
+
+  // Until finish_markers(), these hold sums of the first and second moments.
+  const auto add_mean = [&](const std::vector<double>& sums, std::vector<double>& total) {
+    total.resize(sums.size());
+    for (Index marker = 0; marker < sums.size(); ++marker) total[marker] += sums[marker] / sweeps;
+  };
+  add_mean(findings.at(effects), posterior_.markers.effect);
+  add_mean(findings.at(squares), posterior_.markers.sd);
+
+  const auto& draws = findings.at("draws");
+  for (Index at = 0; at < draws.size(); ++at) {
+    posterior_.parameters[at % posterior_.parameters.size()].draws.push_back(draws[at]);
+  }
+  ++posterior_.chains;
+}
+
+Posterior ChainPool::finish(const ConvergenceLimits& limits, Index threads) && {
+  auto& parameters = posterior_.parameters;
+  split_over_threads(parameters.size(), threads, [&](Index first, Index last) {
+    for (Parameter& parameter : std::span(parameters).subspan(first, last - first)) {
+      parameter.summary = summarise_draws(parameter.draws, posterior_.chains);
+    }
+  });
+  judge(limits);
+  finish_markers();
+  finish_regions();
+  finish_random_effects();
+  posterior_.genetic_sds = genetic_values_.standard_deviations();
+  return std::move(posterior_);
+}
+
+void ChainPool::finish_markers() {
+  MarkerPosterior& markers = posterior_.markers;
+  markers.pip = std::move(markers_.sums);
+  markers_ = {};
+  for (Index marker = 0; marker < markers.pip.size(); ++marker) {
+    // The estimator of a certain marker's PIP can pass 1 by chance; its moments shrink with it.
+    const double divisor = std::max(static_cast<double>(posterior_.chains), markers.pip[marker]);
+    const double mean = markers.effect[marker] /= divisor;
+    markers.sd[marker] = std::sqrt(std::max(0.0, markers.sd[marker] / divisor - mean * mean));
+    markers.pip[marker] /= divisor;
+  }
+  if (regions_.sums.empty()) markers.pip = {};
+}
+
+void ChainPool::finish_regions() {
+  RegionPosterior& regions = posterior_.regions;
+  regions.pip = std::move(regions_.sums);
+  regions_ = {};
+  for (Index region = 0; region < regions.pip.size(); ++region) {
+    // The markers' PIPs bound the region's, and are estimated more precisely.
+    double largest = 0;
+    double total = 0;
+    for (Index at = regions.markers[region].first; at < regions.markers[region].last; ++at) {
+      largest = std::max(largest, posterior_.markers.pip[at]);
+      total += posterior_.markers.pip[at];
+    }
+    regions.pip[region] = std::clamp(regions.pip[region] / static_cast<double>(posterior_.chains),
+                                     markers_make_qtl_ ? largest : 0, total);
+  }
+}
+
+void ChainPool::finish_random_effects() {
+  const std::vector<double> means = random_effects_.means();
+  const std::vector<double> sds = random_effects_.standard_deviations();
+  const std::span terms = std::span(posterior_.terms).last(means.size());
+  for (Index level = 0; level < terms.size(); ++level) {
+    terms[level].effect = means[level];
+    terms[level].sd = sds[level];
+  }
+}
+
+void ChainPool::judge(const ConvergenceLimits& limits) {
+  Convergence& worst = posterior_.convergence;
+  if (!regions_.sums.empty() && posterior_.chains > 1) {
+    worst.pip_error = std::max(markers_.largest_standard_error(posterior_.chains),
+                               regions_.largest_standard_error(posterior_.chains));
+  }
+  for (const Parameter& parameter : posterior_.parameters) {
+    if (std::isnan(parameter.summary.ess)) continue;
+    if (parameter.role == Parameter::Role::prior && !limits.judge_the_prior) continue;
+    if (std::isnan(worst.rhat) || parameter.summary.rhat > worst.rhat) {
+      worst.rhat = parameter.summary.rhat;
+      worst.rhat_parameter = parameter.label();
+    }
+    if (std::isnan(worst.ess) || parameter.summary.ess < worst.ess) {
+      worst.ess = parameter.summary.ess;
+      worst.ess_parameter = parameter.label();
+    }
+  }
+  worst.passed =
+      worst.rhat < limits.rhat && worst.ess >= limits.ess && !(worst.pip_error > limits.pip_error);
+}
+
+}  // namespace winnow

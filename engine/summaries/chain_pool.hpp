@@ -1,0 +1,54 @@
+#pragma once
+
+#include "engine/sampling/moments.hpp"
+#include "engine/summaries/posterior.hpp"
+
+namespace winnow {
+
+/// When chains have run long enough.
+struct ConvergenceLimits {
+  double rhat = 1.01;
+  double ess = 400;
+  double pip_error = 0.05;
+  bool judge_the_prior = true;  ///< its parameters too, not only the likelihood's
+
+  /// Enough for posterior means of predictions, which average over all markers.
+  static ConvergenceLimits for_prediction() { return {1.05, 100, 1, false}; }
+};
+
+/// Pools chains of equal length one at a time, so that only one is in memory.
+class ChainPool {
+ public:
+  /// `outline` has the kept sweeps, the regions' markers, and the parameters and terms without
+  /// their values. If `markers_make_qtl`, any included marker makes its region one.
+  ChainPool(Posterior outline, bool markers_make_qtl)
+      : posterior_(std::move(outline)), markers_make_qtl_(markers_make_qtl) {}
+
+  /// Takes Chain::findings().
+  void add(const Snapshot& findings);
+  /// On the scale of the Design.
+  Posterior finish(const ConvergenceLimits& limits, Index threads) &&;
+
+ private:
+  /// Sums over chains of a probability and its square.
+  struct Agreement {
+    std::vector<double> sums;
+    std::vector<double> squares;
+    void add(std::span<const double> totals, double sweeps);
+    double largest_standard_error(Index chains) const;
+  };
+
+  void finish_markers();
+  void finish_regions();
+  void finish_random_effects();
+  void judge(const ConvergenceLimits& limits);
+
+  Posterior posterior_;
+  bool markers_make_qtl_;
+  Agreement markers_;
+  Agreement regions_;
+  Moments genetic_values_;
+  Moments random_effects_;
+};
+
+}  // namespace winnow

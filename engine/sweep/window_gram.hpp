@@ -1,0 +1,33 @@
+#pragma once
+
+#include "engine/data/design.hpp"
+#include "engine/data/partition.hpp"
+
+namespace winnow {
+
+/// X'X within each window, held whole, for rules under which most markers change in every sweep.
+/// It lies in the order in which a sweep reads it: for each block of markers, a row for every
+/// marker from the start of the window to the end of the block.
+class WindowGram {
+ public:
+  static constexpr Index block = 16;
+  static constexpr Index longest_window = 256;
+  using Row [[gnu::vector_size(block * sizeof(float))]] = float;
+
+  /// Collective over the team.
+  WindowGram(const Design& design, Index threads);
+
+  Partition windows() const { return Partition::regular(markers_, window_size_); }
+  const Row* rows_of(MarkerRange window) const {
+    return reinterpret_cast<const Row*>(&entries_[first_entry(window)]);
+  }
+
+ private:
+  Index first_entry(MarkerRange window) const { return window.first * (window_size_ + block) / 2; }
+
+  Index markers_;
+  Index window_size_;
+  kernels::AlignedVector<float> entries_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "engine/data/trait.hpp"
+#include "engine/priors/model.hpp"
+#include "engine/variational/ascent.hpp"
+#include "engine/variational/ridge_evidence.hpp"
+
+namespace winnow {
+
+/// A whole variational fit, as its Model asks: ridge regression's evidence, an ascent, and another
+/// from the spike-and-slab fit. The ascent with the larger lower bound counts.
+class Approximation final : public Job {
+ public:
+  /// `most_sweeps` limits each ascent.
+  Approximation(Analysis& analysis, const Trait& trait, const Model& model, PriorOptions priors,
+                Index most_sweeps);
+
+  Index steps_done() const override { return steps_; }
+  bool is_finished() const override;
+  void advance(Index worker) override;
+  Snapshot save() const override;
+  void load(const Snapshot& snapshot) override;
+
+  /// "effects" and perhaps "inclusions" by marker, and "region_pips"; "estimates" of the rule's
+  /// parameters and then the likelihood's; "bounds" after each sweep; and whether it "converged".
+  /// Collective over the team.
+  Snapshot findings() const;
+
+ private:
+  enum Start : Index { plain, spike_slab, from_spike_slab };
+
+  Index ascents_wanted() const;
+  /// Adds the next one, at no effects.
+  Ascent& add_ascent();
+
+  Analysis& analysis_;
+  Response response_;
+  const Model& model_;
+  PriorOptions priors_;
+  Index most_sweeps_;
+  Index steps_ = 0;
+  std::optional<RidgeEvidence> evidence_;
+  std::vector<Ascent> ascents_;  ///< by Start
+};
+
+}  // namespace winnow

@@ -1,0 +1,110 @@
+#include "io/input/fold_plan.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "engine/error.hpp"
+#include "engine/prediction/folds.hpp"
+#include "io/text/strings.hpp"
+
+namespace winnow {
+namespace {
+
+constexpr Index most_folds = 10'000;
+
+/// So that fold 10 follows fold 9.
+void sort_numbered_levels(Variable& factor) {
+  std::vector<Index> order(factor.levels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Index level) {
+    return parse_number(factor.levels[level]).value_or(INFINITY);
+  });
+  std::vector<std::string> levels;
+  std::vector<double> place_of(order.size());
+  for (const Index level : order) {
+    place_of[level] = static_cast<double>(levels.size());
+    levels.push_back(factor.levels[level]);
+  }
+  factor.levels = std::move(levels);
+  for (double& value : factor.values)
+    value = std::isnan(value) ? value : place_of[static_cast<Index>(value)];
+}
+
+Index fold_count(double number, const std::string& text) {
+  if (number < 2 || number > most_folds || number != std::floor(number)) {
+    throw InputError("--folds needs a file or a whole number from 2 to {}, not {}", most_folds,
+                     in_quotes(text));
+  }
+  return static_cast<Index>(number);
+}
+
+}  // namespace
+
+FoldPlan::FoldPlan(const std::string& folds, const Dataset& data, const InputOptions& options,
+                   std::uint64_t seed, Log& log) {
+  const Records& records = data.records();
+  const auto number = parse_number(folds);
+  const Variable given = number ? Variable{} : read(folds, data, options, log);
+  for (Index trait = 0; trait < records.traits().size(); ++trait) {
+    add_trait(number ? draw_folds(records.members(trait), records.families(),
+                                  fold_count(*number, folds), seed)
+                     : given,
+              records, log);
+  }
+}
+
+Variable FoldPlan::read(const std::string& path, const Dataset& data, const InputOptions& options,
+                        Log& log) {
+  if (!options.leave_out.empty()) {
+    throw InputError("--leave-out draws its own folds; give --folds a number, or drop --leave-out");
+  }
+  const SampleTable table(path, "fold", data.roster(), MissingCodes(options.missing), log);
+  files_.push_back({"folds", path, table.checksum()});
+  Variable folds = table.factor(table.names().size() == 1 ? 0 : table.find("fold", "--folds"));
+  if (folds.levels.size() > most_folds) {
+    throw InputError("{} has {}; the limit is {}", path, count_of(folds.levels.size(), "fold"),
+                     most_folds);
+  }
+  sort_numbered_levels(folds);
+  return folds;
+}
+
+void FoldPlan::add_trait(Variable folds, const Records& records, Log& log) {
+  const Index trait = folds_.size();
+  const std::string& name = records.traits()[trait].name;
+  const std::vector<bool> members = records.members(trait);
+  std::vector<Index> sizes(folds.levels.size());
+  Index without_fold = 0;
+  for (Index individual = 0; individual < members.size(); ++individual) {
+    double& fold = folds.values[individual];
+    if (members[individual]) {
+      ++(std::isnan(fold) ? without_fold : sizes[static_cast<Index>(fold)]);
+    } else {
+      fold = NAN;
+    }
+  }
+  for (Index fold = 0; fold < sizes.size(); ++fold) {
+    if (sizes[fold] == 0) continue;
+    if (sizes[fold] == static_cast<Index>(std::ranges::count(members, true))) {
+      throw InputError(
+          "all individuals of trait {} are in fold {}, which leaves none to learn from; give "
+          "--folds or --leave-out more groups",
+          in_quotes(name), in_quotes(folds.levels[fold]));
+    }
+    records.trait_without(trait, folds, fold);
+    splits_.push_back({trait, fold});
+  }
+  std::erase(sizes, 0);
+  if (sizes.empty()) {
+    throw InputError("no individual of trait {} has a fold; check the ids and values in --folds",
+                     in_quotes(name));
+  }
+  log.line("{}: {} of {} to {}{}", name, count_of(sizes.size(), "fold"), std::ranges::min(sizes),
+           count_of(std::ranges::max(sizes), "individual"),
+           without_fold == 0
+               ? ""
+               : fmt::format("; {} without a fold are only learnt from", without_fold));
+  folds_.push_back(std::move(folds));
+}
+
+}  // namespace winnow

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/data/trait.hpp"
+
+namespace winnow {
+
+/// What stands beside the markers in every trait's model.
+struct Predictors {
+  std::vector<Variable> variables;  ///< the covariates, and then the random factors
+  Index covariates = 0;
+  std::optional<Variable> weights;
+  std::string covariate_path;
+};
+
+/// The trait among `members`, which index the genotyped individuals and have a value for every
+/// predictor. `rows` are their stored rows, and `path` is the trait's table. Throws an InputError,
+/// in which `description` stands for the trait, if it cannot be fitted.
+Trait make_trait(const Variable& trait, const std::string& path, const std::string& description,
+                 const Predictors& predictors, std::span<const Index> members,
+                 std::vector<Index> rows);
+
+}  // namespace winnow

@@ -1,0 +1,147 @@
+#include "io/input/stored_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "engine/error.hpp"
+#include "io/result_format.hpp"
+#include "io/text/line_reader.hpp"
+#include "io/text/strings.hpp"
+
+namespace winnow {
+namespace {
+
+template <class Read>
+auto reading(const std::string& path, Read read) {
+  try {
+    return read();
+  } catch (const InputError&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    const std::string_view cause = error.what();
+    throw InputError("{} is truncated or damaged ({}); copy it again, or repeat the fit", path,
+                     cause.substr(cause.starts_with(path + ": ") ? path.size() + 2 : 0));
+  }
+}
+
+Hdf5 open_result(const std::string& path) {
+  open_for_reading(path);
+  if (!Hdf5::is_hdf5(path)) {
+    throw InputError(
+        "{} is not a winnow result: it is not an HDF5 file; give --fit the PREFIX.h5 that winnow "
+        "fit wrote",
+        path);
+  }
+  Hdf5 file = Hdf5::open(path);
+  if (!file.has_attribute("format") || file.text("format") != result_format) {
+    throw InputError(
+        "{} is an HDF5 file, but not a winnow result; give --fit the PREFIX.h5 that winnow fit "
+        "wrote",
+        path);
+  }
+  if (file.number("format_version") > result_format_version) {
+    throw InputError(
+        "{} has format version {}, from a newer winnow, and this one reads up to {}; upgrade "
+        "winnow",
+        path, file.number("format_version"), result_format_version);
+  }
+  if (const std::string command = file.child("settings").text("command"); command != "fit") {
+    throw InputError(
+        "{} is the result of winnow {}, which keeps no effects; give --fit that of winnow fit",
+        path, command);
+  }
+  return file;
+}
+
+void require(bool holds, const char* fault) {
+  if (!holds) throw std::runtime_error(fault);
+}
+
+}  // namespace
+
+StoredFit::StoredFit(const std::string& path)
+    : path_(path), file_(reading(path, [&] { return open_result(path); })) {
+  reading(path, [&] {
+    trait_names_ = file_.child("traits/trait").read<std::string>();
+    require(!trait_names_.empty(), "it has no trait");
+    const Hdf5 positions = file_.child("markers/pos");
+    std::vector<char> text = file_.child("marker_text/bytes").read<char>();
+    const Index count = positions.size() / trait_names_.size();
+    require(count > 0 && static_cast<Index>(std::ranges::count(text, '\0')) == 4 * count,
+            "its markers are incomplete");
+    const char* next = text.data();
+    const auto word = [&] {
+      const std::string_view taken = next;
+      next += taken.size() + 1;
+      return taken;
+    };
+    for (const double position : positions.read<double>(0, count)) {
+      markers_.add({word(), word(), position, word(), word()});
+    }
+  });
+}
+
+std::vector<StoredTrait> StoredFit::traits(std::span<const std::string> names) const {
+  if (names.empty() || (names.size() == 1 && names[0] == "all")) names = trait_names_;
+  std::vector<StoredTrait> chosen;
+  for (const std::string& name : names) {
+    auto found = std::ranges::find(trait_names_, name);
+    if (found == trait_names_.end())
+      found = std::ranges::find(trait_names_, lower_case(name), lower_case);
+    if (found == trait_names_.end()) {
+      throw InputError("{}: --trait names {}, but the fit has only {}{}", path_, in_quotes(name),
+                       some_of(trait_names_), suggestion(name, trait_names_));
+    }
+    chosen.push_back(reading(path_, [&] { return trait(found - trait_names_.begin()); }));
+  }
+  return chosen;
+}
+
+StoredTrait StoredFit::trait(Index index) const {
+  const auto numbers = [&](const char* name, Index first, Index count) {
+    return file_.child(name).read<double>(first, count);
+  };
+  StoredTrait trait{trait_names_[index], numbers("traits/intercept", index, 1)[0], {}, {}};
+  const Index count = markers_.size();
+  const auto frequencies = numbers("markers/freq", index * count, count);
+  for (const double effect : numbers("markers/effect", index * count, count)) {
+    const double mean = 2 * frequencies[trait.weights.size()];
+    require(std::isfinite(effect) && (effect == 0 || std::isfinite(mean)),
+            "an effect is not a number");
+    trait.weights.push_back({mean, effect});
+  }
+
+  const auto owners = file_.child("terms/trait").read<std::string>();
+  const Index first = std::ranges::find(owners, trait.name) - owners.begin();
+  const Index terms = std::ranges::count(owners, trait.name);
+  const auto texts = [&](const char* name) {
+    return file_.child(name).read<std::string>(first, terms);
+  };
+  const auto columns = texts("terms/column");
+  const auto levels = texts("terms/level");
+  const auto kinds = texts("terms/kind");
+  const auto averages = numbers("terms/average", first, terms);
+  const auto effects = numbers("terms/effect", first, terms);
+  for (Index at = 0; at < terms; ++at) {
+    const auto* kind = std::ranges::find(term_kinds, kinds[at]);
+    require(kind != term_kinds.end(), "a term is of no known kind");
+    trait.terms.push_back({columns[at], levels[at],
+                           static_cast<Term::Kind>(kind - term_kinds.begin()), averages[at],
+                           effects[at]});
+  }
+  return trait;
+}
+
+void refuse_to_replace_a_fit(const std::string& prefix) {
+  try {
+    open_result(prefix + ".h5");
+  } catch (const std::runtime_error&) {
+    return;
+  }
+  throw InputError(
+      "{0}.h5 is the result of a fit, whose files this would replace; choose another --out than "
+      "{0}",
+      prefix);
+}
+
+}  // namespace winnow

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "engine/prediction/marker_sums.hpp"
+#include "engine/prediction/terms.hpp"
+#include "io/hdf5.hpp"
+#include "io/input/marker_table.hpp"
+
+namespace winnow {
+
+/// What a result file says of one trait, as far as predictions need it.
+struct StoredTrait {
+  std::string name;
+  double intercept = 0;
+  std::vector<Term> terms;
+  std::vector<MarkerWeight> weights;  ///< by marker; the mean is NaN for one that was filtered out
+};
+
+/// The result file of a fit. Any fault in it is an InputError.
+class StoredFit {
+ public:
+  explicit StoredFit(const std::string& path);
+
+  const MarkerTable& markers() const { return markers_; }
+  /// All of them if `names` is empty or "all".
+  std::vector<StoredTrait> traits(std::span<const std::string> names) const;
+
+ private:
+  StoredTrait trait(Index index) const;
+
+  std::string path_;
+  Hdf5 file_;
+  MarkerTable markers_;
+  std::vector<std::string> trait_names_;
+};
+
+/// For other commands: throws an InputError if results under this prefix would replace a fit's.
+void refuse_to_replace_a_fit(const std::string& prefix);
+
+}  // namespace winnow

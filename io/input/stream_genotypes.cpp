@@ -1,0 +1,44 @@
+#include "io/input/stream_genotypes.hpp"
+
+#include <mutex>
+
+#include "engine/parallel/threads.hpp"
+#include "kernels/dense.hpp"
+
+namespace winnow {
+
+std::vector<std::vector<double>> stream_genetic_values(
+    const GenotypeFile& file, std::span<const Index> individuals, std::span<const Index> markers,
+    const std::vector<std::vector<MarkerWeight>>& weights, const Communicator& world,
+    Index threads) {
+  const Index parts = world.size() * threads;
+  const Index batch = file.is_by_marker()
+                          ? most_rounded_steps
+                          : round_up(divide_up(markers.size(), parts), most_rounded_steps);
+  std::vector totals(weights.size(), std::vector<double>(individuals.size()));
+  std::mutex mutex;
+  world.agree_on([&] {
+    in_parallel(threads, [&](Index thread) {
+      std::vector<MarkerSums> sums;
+      for (const auto& list : weights) sums.emplace_back(individuals.size(), list);
+      for (Index first = (world.rank() * threads + thread) * batch; first < markers.size();
+           first += parts * batch) {
+        const Index count = std::min(batch, markers.size() - first);
+        const Shard shard(count);
+        const auto loaded = file.load(
+            {individuals, markers.subspan(first, count), shard, ColumnUse::prediction}, 1);
+        for (Index list = 0; list < weights.size(); ++list) {
+          sums[list].add(*loaded.columns, std::span(weights[list]).subspan(first, count));
+        }
+      }
+      const std::scoped_lock lock(mutex);
+      for (Index list = 0; list < weights.size(); ++list) {
+        kernels::add_scaled(1, sums[list].values().data(), totals[list]);
+      }
+    });
+  });
+  for (std::vector<double>& values : totals) world.sum(values);
+  return totals;
+}
+
+}  // namespace winnow

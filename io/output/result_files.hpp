@@ -1,0 +1,47 @@
+#pragma once
+
+#include <map>
+
+#include "io/checksum.hpp"
+#include "io/output/hdf5_table.hpp"
+#include "io/output/text_table.hpp"
+
+namespace winnow {
+
+/// How a result came about.
+struct Provenance {
+  std::string command;
+  std::int64_t seed = 0;
+  /// The command's name, and the options that affect the result, by name.
+  std::map<std::string, std::string> settings;
+  std::vector<InputFile> files;
+};
+
+/// PREFIX.h5 and the text tables PREFIX.NAME.tsv. None replaces an earlier one until all are whole.
+class ResultFiles {
+ public:
+  /// `tables` are all that the command can write: an earlier run's is removed if this one has none.
+  /// Throws an InputError if they cannot be written.
+  ResultFiles(std::string prefix, std::span<const std::string_view> tables);
+
+  const Hdf5& file() const { return file_; }
+  /// Appends to a group of the HDF5 file.
+  void store(const std::string& name, const Table& table);
+  /// The same, and to one of the constructor's text tables.
+  void add(const std::string& name, const Table& table);
+  /// A whole text table, of any name.
+  void write_text(const std::string& name, const Table& table);
+
+  void commit(const Provenance& provenance, bool converged, double fitting_seconds);
+
+ private:
+  TextTable& text(const std::string& name);
+
+  std::string prefix_;
+  PendingFile pending_;
+  Hdf5 file_;
+  std::map<std::string, TextTable> texts_;
+  std::map<std::string, Hdf5Table> groups_;
+};
+
+}  // namespace winnow
