@@ -51,7 +51,7 @@ void run_cv(const Invocation& invocation) {
   if (!invocation.parse(command_line)) return;
   if (arguments.models.empty()) arguments.models = {models().front().name};
   const std::string& out = arguments.run.out;
-  invocation.world.on_root([&] { refuse_to_replace_a_fit(out); });
+  invocation.world.on_root([&] { refuse_to_replace_other_results(out, "cv"); });
 
   FittingRun run(invocation, arguments.run, arguments.input, CvResults::tables, false);
   const Records& records = run.data().records();

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "drivers/fitting_run.hpp"
 #include "drivers/model_options.hpp"
 #include "io/output/fit_results.hpp"
@@ -19,7 +21,8 @@ void add_options(CommandLine& command_line, FitArguments& arguments) {
   add_genotype_options(command_line, arguments.input);
   add_trait_options(command_line, arguments.input);
   command_line.section("Model");
-  command_line.add_choice("--model NAME", arguments.model, model_names(), "The prior on effects");
+  command_line.add("--model NAME", arguments.model,
+                   fmt::format("The prior on effects: {}", fmt::join(model_names(), ", ")));
   command_line.add_number("--fdr X", arguments.fdr, 0, 1,
                           "Bayesian false discovery rate of the QTL list");
   add_model_options(command_line, arguments.fitting);

@@ -15,7 +15,7 @@ struct PredictArguments {
   std::string fit;
   InputOptions input;
   RunOptions run;
-  double least_overlap = 0.5;
+  AlignmentOptions alignment;
 };
 
 void add_options(CommandLine& command_line, PredictArguments& arguments) {
@@ -23,8 +23,10 @@ void add_options(CommandLine& command_line, PredictArguments& arguments) {
   command_line.add("--fit FILE", arguments.fit, "The PREFIX.h5 of winnow fit");
   command_line.require();
   command_line.add("--trait A,B", arguments.input.traits, "Its traits to predict (default: all)");
-  command_line.add_number("--min-overlap X", arguments.least_overlap, 0, 1,
+  command_line.add_number("--min-overlap X", arguments.alignment.least_overlap, 0, 1,
                           "The least share of its markers that the genotypes must have");
+  command_line.add("--trust-coding", arguments.alignment.trusts_coding,
+                   "Accept a table that seems to be coded unlike the fit's genotypes");
   add_genotype_options(command_line, arguments.input);
   command_line.section("Covariates");
   command_line.add("--covar FILE", arguments.input.covar,
@@ -62,7 +64,7 @@ struct Inputs {
         genotypes(open_genotypes(arguments.input, log)),
         aligned(fit, traits, *genotypes,
                 filter_markers(genotypes->markers(), arguments.input, files, log),
-                arguments.least_overlap, log),
+                arguments.alignment, log),
         predictors(read_predictors(arguments.input, traits, genotypes->roster(), log)) {
     const std::vector<bool> kept =
         filter_individuals(genotypes->roster(), arguments.input, files, log);
@@ -103,20 +105,25 @@ void run_predict(const Invocation& invocation) {
   std::unique_ptr<Inputs> inputs;
   world.agree_on([&] {
     if (world.is_root()) {
-      refuse_to_replace_a_fit(out);
+      refuse_to_replace_other_results(out, "predict");
       table = std::make_unique<TextTable>(out + ".predictions.tsv");
     }
     inputs = std::make_unique<Inputs>(arguments, log);
   });
   const auto values = inputs->aligned.genetic_values(inputs->individuals, world, machine.threads());
   world.on_root([&] {
-    for (Index index = 0; index < values.size(); ++index) {
+    for (Index index = 0; index < inputs->traits.size(); ++index) {
       const StoredTrait& trait = inputs->traits[index];
-      const Baseline baseline =
-          sum_terms(trait.intercept, trait.terms, inputs->predictors, inputs->individuals);
-      log_gaps(trait.name, baseline, log);
-      table->append(prediction_table(inputs->genotypes->roster(), inputs->individuals, trait.name,
-                                     Table::of(values[index]), baseline));
+      const Predictions predictions{
+          inputs->genotypes->roster(),
+          inputs->individuals,
+          trait.name,
+          values[index],
+          {},
+          values.back(),
+          sum_terms(trait.intercept, trait.terms, inputs->predictors, inputs->individuals)};
+      predictions.log_gaps(log);
+      table->append(predictions.table());
     }
     log.open(out + ".log", false);
     table->commit();

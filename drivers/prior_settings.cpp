@@ -47,7 +47,8 @@ PriorOptions::Values read_values(std::span<const std::string> words, std::string
       throw InputError("{} names {}, but with this model it can set only {}{}", flag,
                        in_quotes(name), fmt::join(names, ", "), suggestion(name, names));
     }
-    const bool below_one = setting->is_probability && count == &Setting::fixed_values;
+    const bool below_one =
+        setting->value == Setting::Value::probability && count == &Setting::fixed_values;
     std::vector<double> numbers;
     for (const std::string& text : texts) numbers.push_back(parse_number(text).value_or(0));
     if (numbers.size() != (*setting).*count || std::ranges::min(numbers) < 1e-12 ||
@@ -55,6 +56,10 @@ PriorOptions::Values read_values(std::span<const std::string> words, std::string
       throw InputError("{} {} needs {} from 1e-12 to below {}, not {}", flag, setting->name,
                        count_of((*setting).*count, "number"), below_one ? "1" : "1e12",
                        in_quotes(fmt::format("{}", fmt::join(texts, ","))));
+    }
+    if (setting->value == Setting::Value::ascending && !std::ranges::is_sorted(numbers)) {
+      throw InputError("{} {} needs its values from the smallest to the largest", flag,
+                       setting->name);
     }
     if (!values.emplace(setting->name, numbers).second) {
       throw InputError("{} names {} twice; name it once", flag, setting->name);

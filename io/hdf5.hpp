@@ -23,7 +23,8 @@ class Hdf5 {
   Hdf5& operator=(const Hdf5&) = delete;
   ~Hdf5();
 
-  /// Writes out all that is buffered.
+  /// Writes out all that is buffered. Closing still rewrites the file's end, so it must come before
+  /// the file takes its final name.
   void flush() const;
 
   Hdf5 add_group(const std::string& name) const;

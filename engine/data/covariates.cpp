@@ -42,8 +42,11 @@ void refuse_collinear(const arma::mat& triangle, const std::vector<std::string>&
 CovariateBasis::CovariateBasis(Index individuals, const std::vector<Covariate>& covariates,
                                std::vector<double> weights)
     : individuals_(individuals), weights_(std::move(weights)) {
-  const double mean_weight = kernels::sum(weights_) / static_cast<double>(individuals);
-  for (double& weight : weights_) weight /= mean_weight;
+  if (!weights_.empty()) {
+    unit_weight_ = static_cast<double>(individuals) / kernels::sum(weights_);
+    for (double& weight : weights_) weight *= unit_weight_;
+    median_weight_ = arma::median(arma::vec(weights_));
+  }
   const arma::vec shares =
       weights_.empty() ? arma::vec(arma::ones(individuals)) : arma::vec(weights_);
   const arma::vec roots = arma::sqrt(shares);

@@ -25,6 +25,10 @@ class CovariateBasis {
   Index degrees_of_freedom() const { return individuals_ - names_.size() - 1; }
   std::span<const double> weights() const { return weights_; }
 
+  /// What the scaling made of a weight of 1, and of the median weight.
+  double unit_weight() const { return unit_weight_; }
+  double median_weight() const { return median_weight_; }
+
   /// How many columns of Q, the last ones, a centred marker can load on. Centring takes care of the
   /// intercept unless there are weights.
   Index size() const { return names_.size() + (weights_.empty() ? 0 : 1); }
@@ -47,6 +51,8 @@ class CovariateBasis {
 
   Index individuals_;
   std::vector<double> weights_;
+  double unit_weight_ = 1;
+  double median_weight_ = 1;
   std::vector<std::string> names_;
   std::vector<double> directions_;  ///< Q, by columns
   std::vector<double> triangle_;    ///< R, by columns

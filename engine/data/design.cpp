@@ -44,7 +44,11 @@ Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariate
     const double whole = is_weighted() ? weighted[slot] : individuals;
     const double norm = whole - std::inner_product(first, first + covariates_.size(), first, 0.0);
     if (norm <= 1e-8 * whole) scales_[slot] = 0;
-    if (scales_[slot] > 0) norms_[shard().marker(slot)] = norm;
+    if (scales_[slot] > 0) {
+      norms_[shard().marker(slot)] = norm;
+    } else {  // so that all its products are zero
+      std::fill_n(&loadings_[slot * covariates_.size()], covariates_.size(), 0);
+    }
   }
   shard().team().sum(norms_);
   shard().team().sum(reaches_);

@@ -8,12 +8,23 @@
 
 namespace winnow {
 
-InverseGammaPrior GaussianLikelihood::prior(const PriorOptions& options, const Response& response) {
-  return options.inverse_gamma(setting().name, 0.01, 0.01, response.scale * response.scale);
+InverseGammaPrior GaussianLikelihood::prior(const PriorOptions& options, const Design& design,
+                                            const Response& response) {
+  return options.inverse_gamma(setting().name, 0.01, 0.01,
+                               response.scale * response.scale / design.covariates().unit_weight());
 }
 
 std::vector<std::string> GaussianLikelihood::parameter_names() {
   return {"heritability", "genetic_variance", "residual_variance", "intercept"};
+}
+
+std::array<double, 3> GaussianLikelihood::variance_parameters(const Design& design,
+                                                              const Response& response,
+                                                              double genetic, double random,
+                                                              double residual) {
+  const double unit = response.scale * response.scale;
+  return {genetic / (genetic + random + residual / design.covariates().median_weight()),
+          genetic * unit, residual * unit / design.covariates().unit_weight()};
 }
 
 GaussianLikelihood::GaussianLikelihood(const Design& design, const Trait& trait,
@@ -22,7 +33,7 @@ GaussianLikelihood::GaussianLikelihood(const Design& design, const Trait& trait,
       response_(trait.response),
       target_(design.residual_of(response_.values)),
       residual_(target_),
-      variance_{prior(options, response_)} {
+      variance_{prior(options, design, response_)} {
   variance_.value = variance_.prior.fixed.value_or(1);
   for (const RandomFactor& factor : trait.random_factors)
     random_.emplace_back(design, factor, options);
@@ -75,10 +86,10 @@ void GaussianLikelihood::record(bool any_effects, Rng& rng, std::vector<double>&
   const double explained = any_effects ? design_.dot(genetic_values(), genetic_) : 0;
   const double genetic =
       std::max(0.0, explained) / static_cast<double>(design_.covariates().degrees_of_freedom());
-  double total = genetic + variance();
-  for (const RandomEffects& factor : random_) total += factor.ratio() * variance();
-  const double unit = response_.scale * response_.scale;
-  draw.insert(draw.end(), {genetic / total, genetic * unit, variance() * unit});
+  double random = 0;
+  for (const RandomEffects& factor : random_) random += factor.ratio() * variance();
+  std::ranges::copy(variance_parameters(design_, response_, genetic, random, variance()),
+                    std::back_inserter(draw));
 
   const std::vector<double> coefficients =
       response_.coefficients(design_.covariates(), residual_.coordinates,
@@ -87,7 +98,8 @@ void GaussianLikelihood::record(bool any_effects, Rng& rng, std::vector<double>&
   for (const RandomEffects& factor : random_) {
     draw[draw.size() - coefficients.size()] -= response_.scale * factor.centred_away();
   }
-  for (const RandomEffects& factor : random_) draw.push_back(factor.ratio() * variance() * unit);
+  for (const RandomEffects& factor : random_)
+    draw.push_back(factor.ratio() * variance() * response_.scale * response_.scale);
 }
 
 void GaussianLikelihood::save(Snapshot& snapshot) const {

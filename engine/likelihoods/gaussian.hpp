@@ -11,8 +11,12 @@ class GaussianLikelihood {
  public:
   static Setting setting() { return {"residual_variance"}; }
   /// On the scale of the response.
-  static InverseGammaPrior prior(const PriorOptions& options, const Response& response);
+  static InverseGammaPrior prior(const PriorOptions& options, const Design& design,
+                                 const Response& response);
   static std::vector<std::string> parameter_names();
+  /// The first three of those, from variances on the scale of the response.
+  static std::array<double, 3> variance_parameters(const Design& design, const Response& response,
+                                                   double genetic, double random, double residual);
 
   /// Starts from no effects.
   GaussianLikelihood(const Design& design, const Trait& trait, const PriorOptions& options);

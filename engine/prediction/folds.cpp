@@ -20,14 +20,16 @@ Variable draw_folds(const std::vector<bool>& members, const Variable* families, 
   }
   for (Index individual = 0; individual < members.size(); ++individual) {
     if (!members[individual]) continue;
-    const double family = families == nullptr ? NAN : families->values[individual];
-    (std::isnan(family) ? groups.emplace_back() : groups[static_cast<Index>(family)])
-        .individuals.push_back(individual);
+    if (families == nullptr) {
+      groups.push_back({"", {individual}});
+    } else if (!std::isnan(families->values[individual])) {
+      groups[static_cast<Index>(families->values[individual])].individuals.push_back(individual);
+    }
   }
   std::erase_if(groups, [](const Group& group) { return group.individuals.empty(); });
 
   Variable folds{"fold", std::vector<double>(members.size(), NAN), {}};
-  const bool by_name = groups.size() <= count && std::ranges::count(groups, "", &Group::name) == 0;
+  const bool by_name = families != nullptr && groups.size() <= count;
   if (!by_name) {
     Rng(seed, Stream::folds).shuffle(std::span(groups));
     std::ranges::stable_sort(groups, std::greater{},

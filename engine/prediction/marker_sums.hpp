@@ -10,6 +10,9 @@ struct MarkerWeight {
   double effect = 0;
 };
 
+/// Under this weight, a marker adds exactly 1 for each call that is not missing.
+inline constexpr MarkerWeight call_counter{-0x1p80, 0x1p-80};
+
 /// Adds up the weights of markers that come a batch at a time. Sums are multiples of one fine unit,
 /// so they have the same bits however batches are dealt to threads and ranks.
 class MarkerSums {

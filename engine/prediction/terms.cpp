@@ -10,13 +10,23 @@
 namespace winnow {
 namespace {
 
+/// In lower case, and without the ".0" that software adds to whole numbers.
+std::string plain(const std::string& level) {
+  const Index point = level.rfind('.');
+  const bool whole = point != std::string::npos && point > 0 &&
+                     level.find_first_not_of("-0123456789") == point &&
+                     level.find_first_not_of('0', point + 1) == std::string::npos;
+  return boost::to_lower_copy(whole ? level.substr(0, point) : level);
+}
+
 /// By the variable's own numbering of levels; NaN for one that the terms lack.
 std::vector<double> level_effects(std::span<const Term> terms, const Variable& variable) {
   std::unordered_map<std::string, double> known;
-  for (const Term& term : terms) known[boost::to_lower_copy(term.level)] = term.effect;
+  for (const Term& term : terms) known[plain(term.level)] = term.effect;
+  for (const Term& term : terms) known[term.level] = term.effect;
   std::vector<double> effects;
   for (const std::string& level : variable.levels) {
-    const auto found = known.find(boost::to_lower_copy(level));
+    const auto found = known.find(known.contains(level) ? level : plain(level));
     effects.push_back(found == known.end() ? NAN : found->second);
   }
   return effects;

@@ -30,9 +30,8 @@ class BayesR final : public GibbsRule {
       }
     }
     std::ranges::copy(options.value_of("class_sizes"), sizes_.begin() + 1);
-    std::ranges::sort(sizes_);
     const double ratio = options.heritability / (1 - options.heritability);
-    ratio_ = {options.inverse_gamma("variance_ratio", 2, ratio), ratio};
+    ratio_ = {options.inverse_gamma("genetic_variance_ratio", 2, ratio), ratio};
   }
 
   /// Each class starts with a third of the expected genetic variance.
@@ -85,11 +84,11 @@ class BayesR final : public GibbsRule {
   }
   void save(Snapshot& snapshot) const override {
     snapshot["class_shares"].assign(shares_.begin(), shares_.end());
-    snapshot["variance_ratio"] = {ratio_.value};
+    snapshot["genetic_variance_ratio"] = {ratio_.value};
   }
   void load(const Snapshot& snapshot) override {
     std::copy_n(snapshot.at("class_shares").begin(), classes, shares_.begin());
-    ratio_.value = snapshot.at("variance_ratio").at(0);
+    ratio_.value = snapshot.at("genetic_variance_ratio").at(0);
   }
 
  private:
@@ -233,10 +232,10 @@ InclusionPriors inclusion_priors(const PriorOptions& options, Index /*markers*/)
 Model bayes_r_model() {
   return {.name = "bayes-r",
           .parameter_names = {"n_included", "share_none", "share_small", "share_medium",
-                              "share_large", "variance_ratio"},
+                              "share_large", "genetic_variance_ratio"},
           .settings = {{"class_shares", classes, classes},
-                       {"class_sizes", 0, classes - 1},
-                       {"variance_ratio"}},
+                       {"class_sizes", 0, classes - 1, Setting::Value::ascending},
+                       {"genetic_variance_ratio"}},
           .make_sampler = make_rule<GibbsRule, BayesR>,
           .inclusion = inclusion_priors,
           .has_loose_parameters = true};

@@ -34,7 +34,7 @@ struct Setting {
   std::string name;
   Index prior_values = 2;  ///< how many `--prior` takes; 0 if it does not apply
   Index fixed_values = 1;  ///< the same for `--fix`
-  bool is_probability = false;
+  enum class Value { positive, probability, ascending } value = Value::positive;
 };
 
 }  // namespace winnow

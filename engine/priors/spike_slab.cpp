@@ -27,7 +27,7 @@ SpikeSlabPrior::SpikeSlabPrior(const PriorOptions& options, const Design& design
 Model spike_slab_model() {
   return {.name = "spike-slab",
           .parameter_names = {"n_included", "inclusion_probability", "slab_variance_ratio"},
-          .settings = {{.name = "inclusion_probability", .is_probability = true},
+          .settings = {{.name = "inclusion_probability", .value = Setting::Value::probability},
                        {"slab_variance_ratio"}},
           .make_sampler = make_spike_slab_sampler,
           .variational = {.make = make_spike_slab_approximation},

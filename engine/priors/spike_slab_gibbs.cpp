@@ -124,7 +124,7 @@ class SpikeSlab final : public GibbsRule {
 
   /// One term of an estimator that averages over positions too: the probability that each excluded
   /// marker is the next one in, given that at most one is. Summed over the present model and each
-  /// model with one marker fewer, it is unbiased (docs/model.md). Returns the total odds.
+  /// model with one marker fewer, it is unbiased (docs/spike-slab.md). Returns the total odds.
   double credit_vacancies(Positions part, double odds_of_none) {
     const double* effects = window_->effects();
     const auto vacant = [=](Index at, double odds) { return effects[at] == 0 ? odds : 0; };

@@ -18,7 +18,7 @@ Approximation::Approximation(Analysis& analysis, const Trait& trait, const Model
   if (model.inclusion != nullptr) analysis.regions();
   if (model.variational.starts_from_ridge) {
     evidence_.emplace(design, design.residual_of(response_.values), priors_,
-                      GaussianLikelihood::prior(priors_, response_));
+                      GaussianLikelihood::prior(priors_, analysis_.design(), response_));
   }
 }
 
@@ -34,7 +34,8 @@ Ascent& Approximation::add_ascent() {
   const auto make = (ascents_.size() == spike_slab ? spike_slab_model() : model_).variational.make;
   return ascents_.emplace_back(make(priors_, analysis_, evidence_ ? evidence_->ratio() : NAN),
                                analysis_.design().residual_of(response_.values),
-                               GaussianLikelihood::prior(priors_, response_), most_sweeps_);
+                               GaussianLikelihood::prior(priors_, analysis_.design(), response_),
+                               most_sweeps_);
 }
 
 void Approximation::advance(Index worker) {
@@ -69,11 +70,11 @@ Snapshot Approximation::findings() const {
   // The factors' own variances ignore linkage, so the genetic variance is taken as what the
   // residual's leaves of the total.
   const double noise = best.residual_variance();
-  const double genetic = std::max(0.0, 1 - noise);
-  const double unit = response_.scale * response_.scale;
   std::vector<double>& estimates = findings["estimates"];
   best.rule().record(estimates);
-  estimates.insert(estimates.end(), {genetic / (genetic + noise), genetic * unit, noise * unit});
+  std::ranges::copy(GaussianLikelihood::variance_parameters(design, response_,
+                                                            std::max(0.0, 1 - noise), 0, noise),
+                    std::back_inserter(estimates));
   std::ranges::copy(
       response_.coefficients(design.covariates(), residual.coordinates, [] { return 0; }),
       std::back_inserter(estimates));

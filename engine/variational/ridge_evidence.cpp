@@ -8,8 +8,6 @@
 namespace winnow {
 namespace {
 
-/// A run at this multiple of the prior's ratio, a heritability of 0.9, serves all smaller ones.
-constexpr double reference_multiple = 10;
 constexpr Index most_steps = 500;
 
 struct Run {
@@ -81,18 +79,18 @@ RidgeEvidence::RidgeEvidence(const Design& design, Residual trait, const PriorOp
       ratio_prior_(ridge_prior(options, design)),
       noise_prior_(noise_prior),
       freedom_(static_cast<double>(design.covariates().degrees_of_freedom())),
-      mean_ratio_(1 / design.total_variance()),
+      reference_(10 / design.total_variance()),  // a heritability of 0.9
       // With m probes, the error of ln v is about 1 / sqrt(m) of its posterior standard deviation.
       probes_(
           std::clamp<Index>(300'000'000 / (design.rows().size() * design.usable_markers()), 8, 64)),
-      ratios_(arma::conv_to<std::vector<double>>::from(mean_ratio_ * arma::logspace(-5, 4, 1001))),
+      ratios_(arma::conv_to<std::vector<double>>::from(reference_ * arma::logspace(-9, 5, 1401))),
       squares_(ratios_.size()),
       log_determinants_(ratios_.size()) {}
 
 void RidgeEvidence::advance(DesignAlgebra& algebra) {
   const bool is_trait = runs_ == 0;
   // The quadrature's error is the square of the solution's.
-  const Run run = conjugate_gradients(algebra, reference_multiple * mean_ratio_,
+  const Run run = conjugate_gradients(algebra, reference_,
                                       is_trait ? trait_ : random_signs(algebra.design(), runs_),
                                       is_trait ? 1e-3 : 3e-2);
   for (Index node = 0; node < run.weights.n_elem; ++node) {
@@ -103,7 +101,10 @@ void RidgeEvidence::advance(DesignAlgebra& algebra) {
       log_determinants_[at] += is_trait ? 0 : weight * kernels::positive_log(inflation);
     });
   }
-  ++runs_;
+  if (++runs_ <= probes_ || ratio() < reference_) return;
+  reference_ = 5 * ratio();
+  runs_ = 0;
+  for (auto* sums : {&squares_, &log_determinants_}) std::ranges::fill(*sums, 0);
 }
 
 double RidgeEvidence::ratio() const {
@@ -130,12 +131,14 @@ std::vector<Effect> RidgeEvidence::effects(DesignAlgebra& algebra) const {
 
 Snapshot RidgeEvidence::save() const {
   return {{"runs", {static_cast<double>(runs_)}},
+          {"reference", {reference_}},
           {"squares", squares_},
           {"log_determinants", log_determinants_}};
 }
 
 void RidgeEvidence::load(const Snapshot& snapshot) {
   runs_ = static_cast<Index>(snapshot.at("runs").at(0));
+  reference_ = snapshot.at("reference").at(0);
   squares_ = snapshot.at("squares");
   log_determinants_ = snapshot.at("log_determinants");
 }

@@ -35,7 +35,7 @@ class RidgeEvidence {
   InverseGammaPrior ratio_prior_;
   InverseGammaPrior noise_prior_;
   double freedom_;
-  double mean_ratio_;
+  double reference_;  ///< the runs converge at this ratio, and so serve all smaller ones
   Index probes_;
   Index runs_ = 0;
   std::vector<double> ratios_;  ///< a logarithmic grid

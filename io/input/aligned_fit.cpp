@@ -2,9 +2,7 @@
 
 #include "engine/error.hpp"
 #include "io/input/marker_alignment.hpp"
-#include "io/input/stream_genotypes.hpp"
 #include "io/text/strings.hpp"
-#include "kernels/dense.hpp"
 
 namespace winnow {
 namespace {
@@ -21,7 +19,7 @@ void log_alignment(const MarkerAlignment& alignment, Index wanted, Log& log) {
           ? ""
           : fmt::format(", {} of them because their alleles differ", alignment.with_other_alleles));
   if (alignment.without_alleles > 0) {
-    log.line("A genotype table names no alleles, so {} must be coded as in the fit",
+    log.line("A genotype table names no alleles, so {} are taken to count the fit's",
              count_of(alignment.without_alleles, "marker"));
   }
 }
@@ -45,8 +43,8 @@ double share_of_signal(const StoredTrait& trait, Matches matches) {
 
 AlignedFit::AlignedFit(const StoredFit& fit, std::span<const StoredTrait> traits,
                        const GenotypeFile& file, std::span<const Index> offered,
-                       double least_overlap, Log& log)
-    : file_(file), weights_(traits.size()) {
+                       const AlignmentOptions& options, Log& log)
+    : file_(file), options_(options), fitted_range_(fit.value_range()), weights_(traits.size()) {
   std::vector<Index> wanted;
   for (Index marker = 0; marker < fit.markers().size(); ++marker) {
     if (std::ranges::any_of(
@@ -57,21 +55,17 @@ AlignedFit::AlignedFit(const StoredFit& fit, std::span<const StoredTrait> traits
   const MarkerAlignment alignment(fit.markers(), wanted, file.markers(), offered);
   log_alignment(alignment, wanted.size(), log);
   const Index matched = alignment.by_id + alignment.by_position;
-  const auto refuse = [&](const std::string& shortfall) {
-    throw InputError(
-        "{} shares too few markers with the fit: {}; check that marker names or positions, and "
-        "alleles, are written alike, or lower --min-overlap",
-        file.files()[0].path, shortfall);
-  };
-  if (!wanted.empty() && static_cast<double>(matched) <
-                             std::max(1.0, least_overlap * static_cast<double>(wanted.size()))) {
-    refuse(fmt::format("{} of {}", matched, wanted.size()));
+  wanted_ = static_cast<double>(wanted.size());
+  if (static_cast<double>(matched) < std::max(1.0, options.least_overlap * wanted_)) {
+    refuse_overlap(fmt::format("{} of {}, with names such as {} where the fit has {}", matched,
+                               wanted.size(), in_quotes(file.markers()[offered[0]].name),
+                               in_quotes(fit.markers()[0].name)));
   }
   for (const StoredTrait& trait : traits) {
     const double share = share_of_signal(trait, alignment.matches);
     const std::string text = fmt::format("those that match carry {:.1f}% of the signal for {}",
                                          100 * share, in_quotes(trait.name));
-    if (share < least_overlap / 2) refuse(text);
+    if (share < options.least_overlap / 2) refuse_overlap(text);
     if (matched < wanted.size())
       log.line("{}Absent markers count as the fit's mean; {}", share < 0.9 ? "WARNING: " : "",
                text);
@@ -93,40 +87,66 @@ AlignedFit::AlignedFit(const StoredFit& fit, std::span<const StoredTrait> traits
                                     : MarkerWeight{mean, effect});
     }
   }
-  if (alignment.without_alleles > 0) add_coding_probe();
+  weights_.emplace_back(markers_.size(), call_counter);
+  checks_coding_ = alignment.without_alleles > 0 && !options.trusts_coding;
+  if (checks_coding_) check_range();
 }
 
-/// Weights under which the mean genetic value is the slope of the file's marker means on the fit's,
-/// less 1. Where the fit's means hardly differ, as in a cross, that slope says nothing.
-void AlignedFit::add_coding_probe() {
-  std::vector<MarkerWeight> probe = weights_.front();
-  const auto count = static_cast<double>(probe.size());
-  double centre = 0;
-  for (const MarkerWeight& weight : probe) centre += weight.mean / count;
-  double squares = 0;
-  for (const MarkerWeight& weight : probe)
-    squares += (weight.mean - centre) * (weight.mean - centre);
-  if (squares < 2 || squares < 0.02 * count) return;
-  for (MarkerWeight& weight : probe) weight.effect = (weight.mean - centre) / squares;
-  weights_.push_back(std::move(probe));
-  has_probe_ = true;
+void AlignedFit::refuse_overlap(const std::string& shortfall) const {
+  throw InputError(
+      "{} shares too few markers with the fit: {}; check that marker names or positions, and "
+      "alleles, are written alike, or lower --min-overlap",
+      file_.files()[0].path, shortfall);
+}
+
+void AlignedFit::check_range() const {
+  const auto [least, most] = file_.value_range();
+  const double margin = 0.4 * (fitted_range_.most - fitted_range_.least);
+  const bool is_wider = least < fitted_range_.least - margin || most > fitted_range_.most + margin;
+  const bool is_halved = file_.is_packed() && least == 0 && most == 1 && fitted_range_.most == 2 &&
+                         file_.roster().size() * markers_.size() > 1000;
+  if (!is_wider && !is_halved) return;
+  throw InputError(
+      "{} has values from {} to {}, where the fit's genotypes had {} to {}; code both alike, or "
+      "add --trust-coding",
+      file_.files()[0].path, least, most, fitted_range_.least, fitted_range_.most);
+}
+
+/// Drift within a family mirrors the frequencies of a few markers in a hundred; recoding, all of
+/// those that it touches.
+void AlignedFit::check_frequencies(std::span<const double> means) const {
+  const auto frequency = [this](double mean) {
+    return (mean - fitted_range_.least) / (fitted_range_.most - fitted_range_.least);
+  };
+  Index telling = 0;
+  Index mirrored = 0;
+  for (Index at = 0; at < means.size(); ++at) {
+    const double fitted = frequency(weights_[0][at].mean);
+    if (std::abs(fitted - 0.5) < 0.2 || std::isnan(means[at])) continue;
+    ++telling;
+    mirrored += std::abs(frequency(means[at]) - (1 - fitted)) < 0.1 ? 1 : 0;
+  }
+  if (mirrored < 10 || 10 * mirrored < telling) return;
+  throw InputError(
+      "{} seems to count the other allele than the fit's genotypes: of {} with a clearly rarer "
+      "allele, {} "
+      "have it the other way round; code both alike, or add --trust-coding",
+      file_.files()[0].path, count_of(telling, "marker"), mirrored);
 }
 
 std::vector<std::vector<double>> AlignedFit::genetic_values(std::span<const Index> individuals,
                                                             const Communicator& world,
                                                             Index threads) const {
-  auto values = stream_genetic_values(file_, individuals, markers_, weights_, world, threads);
-  if (!has_probe_) return values;
-  const double slope = 1 + kernels::sum(values.back()) / static_cast<double>(individuals.size());
+  StreamedSums sums =
+      stream_genetic_values(file_, individuals, markers_, weights_, checks_coding_, world, threads);
+  for (double& calls : sums.values.back()) calls /= wanted_;
   world.agree_on([&] {
-    if (slope > -0.4) return;
-    throw InputError(
-        "{} seems to count the other allele than the fit's genotypes: alleles that are common "
-        "there are rare here; code both alike",
-        file_.files()[0].path);
+    check_frequencies(sums.means);
+    const double best = std::ranges::max(sums.values.back());
+    if (best < options_.least_overlap)
+      refuse_overlap(fmt::format("nobody has calls at more than {:.1f}% of them", 100 * best));
   });
-  values.pop_back();
-  return values;
+  return std::move(sums.values);
 }
 
 }  // namespace winnow

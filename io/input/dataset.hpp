@@ -20,17 +20,24 @@ class Dataset {
   /// The genotypes' checksum is complete only after load_genotypes().
   const std::vector<InputFile>& files() const { return files_; }
 
+  ValueRange value_range() const { return genotypes_->value_range(); }
+  /// Of the individuals and then the candidates, if those are wanted; after load_genotypes().
+  std::span<const double> call_rates() const { return call_rates_; }
+
   /// What one copy of the genotypes takes in memory.
   Index genotype_bytes() const;
   /// Each rank reads its own blocks. Collective over the world.
   Genotypes load_genotypes(const Teams& teams, Index threads);
 
  private:
+  void add_call_rates(const Columns& columns, const Shard& shard);
+
   std::unique_ptr<GenotypeFile> genotypes_;
   std::vector<InputFile> files_;
   MapOrder map_order_;
   Records records_;
   bool with_candidates_;
+  std::vector<double> call_rates_;
 };
 
 }  // namespace winnow

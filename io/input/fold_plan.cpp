@@ -12,18 +12,21 @@ namespace {
 
 constexpr Index most_folds = 10'000;
 
-/// So that fold 10 follows fold 9.
-void sort_numbered_levels(Variable& factor) {
+/// Fold 10 follows fold 9, 1.0 is fold 1, and what is labelled for training has no fold.
+void tidy_labels(Variable& factor) {
   std::vector<Index> order(factor.levels.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](Index level) {
     return parse_number(factor.levels[level]).value_or(INFINITY);
   });
   std::vector<std::string> levels;
-  std::vector<double> place_of(order.size());
+  std::vector<double> place_of(order.size(), NAN);
   for (const Index level : order) {
-    place_of[level] = static_cast<double>(levels.size());
-    levels.push_back(factor.levels[level]);
+    const std::string& label = factor.levels[level];
+    if (lower_case(label) == "train" || lower_case(label) == "training") continue;
+    const auto number = parse_number(label);
+    if (levels.empty() || !number || number != parse_number(levels.back())) levels.push_back(label);
+    place_of[level] = static_cast<double>(levels.size() - 1);
   }
   factor.levels = std::move(levels);
   for (double& value : factor.values)
@@ -38,6 +41,23 @@ Index fold_count(double number, const std::string& text) {
   return static_cast<Index>(number);
 }
 
+void check_families(const Variable& families, const std::vector<bool>& members, Log& log) {
+  std::vector<Index> sizes(families.levels.size());
+  for (Index individual = 0; individual < members.size(); ++individual) {
+    const double family = families.values[individual];
+    if (members[individual] && !std::isnan(family)) ++sizes[static_cast<Index>(family)];
+  }
+  std::erase(sizes, 0);
+  if (sizes.empty() || std::ranges::max(sizes) == 1) {
+    throw InputError(
+        "no two individuals share a value of {}, so it names no families; give --leave-out another "
+        "column",
+        in_quotes(families.name));
+  }
+  log.line("{}: {} to leave out whole; the largest has {}", families.name,
+           count_of(sizes.size(), "group"), count_of(std::ranges::max(sizes), "individual"));
+}
+
 }  // namespace
 
 FoldPlan::FoldPlan(const std::string& folds, const Dataset& data, const InputOptions& options,
@@ -46,6 +66,8 @@ FoldPlan::FoldPlan(const std::string& folds, const Dataset& data, const InputOpt
   const auto number = parse_number(folds);
   const Variable given = number ? Variable{} : read(folds, data, options, log);
   for (Index trait = 0; trait < records.traits().size(); ++trait) {
+    if (records.families() != nullptr)
+      check_families(*records.families(), records.members(trait), log);
     add_trait(number ? draw_folds(records.members(trait), records.families(),
                                   fold_count(*number, folds), seed)
                      : given,
@@ -65,7 +87,7 @@ Variable FoldPlan::read(const std::string& path, const Dataset& data, const Inpu
     throw InputError("{} has {}; the limit is {}", path, count_of(folds.levels.size(), "fold"),
                      most_folds);
   }
-  sort_numbered_levels(folds);
+  tidy_labels(folds);
   return folds;
 }
 
@@ -99,7 +121,7 @@ void FoldPlan::add_trait(Variable folds, const Records& records, Log& log) {
     throw InputError("no individual of trait {} has a fold; check the ids and values in --folds",
                      in_quotes(name));
   }
-  log.line("{}: {} of {} to {}{}", name, count_of(sizes.size(), "fold"), std::ranges::min(sizes),
+  log.line("{}: {}; the largest has {}{}", name, count_of(sizes.size(), "fold"),
            count_of(std::ranges::max(sizes), "individual"),
            without_fold == 0
                ? ""

@@ -24,6 +24,11 @@ struct LoadedColumns {
   std::uint64_t checksum_part = 0;
 };
 
+struct ValueRange {
+  double least = 0;
+  double most = 2;
+};
+
 /// Genotypes on disk. Opening reads who and what they hold, and checks all that is cheap to check.
 class GenotypeFile {
  public:
@@ -33,6 +38,8 @@ class GenotypeFile {
   const MarkerTable& markers() const { return markers_; }
   const std::vector<InputFile>& files() const { return files_; }
 
+  /// Of all its values; 0 to 2 where the format counts alleles.
+  ValueRange value_range() const { return value_range_; }
   /// Whether the values are hard calls, which are held at two bits each.
   virtual bool is_packed() const = 0;
   /// Whether loading some markers costs only their share of loading all.
@@ -43,6 +50,7 @@ class GenotypeFile {
   Roster roster_;
   MarkerTable markers_;
   std::vector<InputFile> files_;
+  ValueRange value_range_;
 };
 
 /// Whichever the options name. Checks the roster, and logs the size.

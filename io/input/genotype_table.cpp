@@ -17,6 +17,8 @@ class CodingSurvey {
   template <class Place>
   void observe(double value, const Place& place) {
     has_two_ = has_two_ || value == 2;
+    if (!MissingCodes::is_usual_sentinel(value))
+      range_ = {std::min(range_.least, value), std::max(range_.most, value)};
     if (value == 0 || value == 1 || value == 2) return;
     if (MissingCodes::is_usual_sentinel(value)) {
       if (!sentinels_.contains(value)) sentinels_[value] = place();
@@ -36,6 +38,7 @@ class CodingSurvey {
     return !sentinels_.empty();
   }
 
+  ValueRange range() const { return range_; }
   bool only_calls(bool sentinels_are_missing) const {
     return others_.empty() && (sentinels_.empty() || sentinels_are_missing);
   }
@@ -48,6 +51,7 @@ class CodingSurvey {
         doubtful.second, doubtful.first, doubtful.first);
   }
 
+  ValueRange range_{INFINITY, -INFINITY};
   bool has_two_ = false;
   bool has_negative_ = false;
   std::map<double, std::string> sentinels_;  ///< each with its first place
@@ -136,6 +140,7 @@ class GenotypeTable final : public GenotypeFile {
       }
     }
     sentinels_are_missing_ = !missing_.were_given() && coding.sentinels_are_missing();
+    value_range_ = coding.range();
     packed_ = coding.only_calls(sentinels_are_missing_);
   }
 

@@ -45,11 +45,6 @@ Hdf5 open_result(const std::string& path) {
         "winnow",
         path, file.number("format_version"), result_format_version);
   }
-  if (const std::string command = file.child("settings").text("command"); command != "fit") {
-    throw InputError(
-        "{} is the result of winnow {}, which keeps no effects; give --fit that of winnow fit",
-        path, command);
-  }
   return file;
 }
 
@@ -62,6 +57,13 @@ void require(bool holds, const char* fault) {
 StoredFit::StoredFit(const std::string& path)
     : path_(path), file_(reading(path, [&] { return open_result(path); })) {
   reading(path, [&] {
+    if (const std::string command = file_.child("settings").text("command"); command != "fit") {
+      throw InputError(
+          "{} is the result of winnow {}, which keeps no effects; give --fit that of winnow fit",
+          path, command);
+    }
+    const auto bound = [&](const char* name) { return file_.child(name).read<double>(0, 1)[0]; };
+    value_range_ = {bound("coding/least"), bound("coding/most")};
     trait_names_ = file_.child("traits/trait").read<std::string>();
     require(!trait_names_.empty(), "it has no trait");
     const Hdf5 positions = file_.child("markers/pos");
@@ -132,16 +134,18 @@ StoredTrait StoredFit::trait(Index index) const {
   return trait;
 }
 
-void refuse_to_replace_a_fit(const std::string& prefix) {
+void refuse_to_replace_other_results(const std::string& prefix, std::string_view command) {
+  std::string earlier;
   try {
-    open_result(prefix + ".h5");
+    earlier = open_result(prefix + ".h5").child("settings").text("command");
   } catch (const std::runtime_error&) {
     return;
   }
+  if (earlier == command) return;
   throw InputError(
-      "{0}.h5 is the result of a fit, whose files this would replace; choose another --out than "
-      "{0}",
-      prefix);
+      "{0}.h5 is the result of winnow {1}, whose files this would replace; choose another --out "
+      "than {0}",
+      prefix, earlier);
 }
 
 }  // namespace winnow

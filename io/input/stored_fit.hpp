@@ -3,7 +3,7 @@
 #include "engine/prediction/marker_sums.hpp"
 #include "engine/prediction/terms.hpp"
 #include "io/hdf5.hpp"
-#include "io/input/marker_table.hpp"
+#include "io/input/genotype_file.hpp"
 
 namespace winnow {
 
@@ -21,6 +21,7 @@ class StoredFit {
   explicit StoredFit(const std::string& path);
 
   const MarkerTable& markers() const { return markers_; }
+  ValueRange value_range() const { return value_range_; }
   /// All of them if `names` is empty or "all".
   std::vector<StoredTrait> traits(std::span<const std::string> names) const;
 
@@ -30,10 +31,11 @@ class StoredFit {
   std::string path_;
   Hdf5 file_;
   MarkerTable markers_;
+  ValueRange value_range_;
   std::vector<std::string> trait_names_;
 };
 
-/// For other commands: throws an InputError if results under this prefix would replace a fit's.
-void refuse_to_replace_a_fit(const std::string& prefix);
+/// Throws an InputError if the prefix holds the results of another command than this one.
+void refuse_to_replace_other_results(const std::string& prefix, std::string_view command);
 
 }  // namespace winnow

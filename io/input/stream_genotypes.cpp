@@ -7,15 +7,17 @@
 
 namespace winnow {
 
-std::vector<std::vector<double>> stream_genetic_values(
-    const GenotypeFile& file, std::span<const Index> individuals, std::span<const Index> markers,
-    const std::vector<std::vector<MarkerWeight>>& weights, const Communicator& world,
-    Index threads) {
+StreamedSums stream_genetic_values(const GenotypeFile& file, std::span<const Index> individuals,
+                                   std::span<const Index> markers,
+                                   const std::vector<std::vector<MarkerWeight>>& weights,
+                                   bool with_means, const Communicator& world, Index threads) {
   const Index parts = world.size() * threads;
   const Index batch = file.is_by_marker()
                           ? most_rounded_steps
                           : round_up(divide_up(markers.size(), parts), most_rounded_steps);
   std::vector totals(weights.size(), std::vector<double>(individuals.size()));
+  std::vector<double> means(with_means ? markers.size() : 0);
+  const RowSet rows = RowSet::all(individuals.size());
   std::mutex mutex;
   world.agree_on([&] {
     in_parallel(threads, [&](Index thread) {
@@ -30,6 +32,10 @@ std::vector<std::vector<double>> stream_genetic_values(
         for (Index list = 0; list < weights.size(); ++list) {
           sums[list].add(*loaded.columns, std::span(weights[list]).subspan(first, count));
         }
+        for (Index slot = 0; with_means && slot < count; ++slot) {
+          const ColumnMoments moments = loaded.columns->moments(slot, rows);
+          means[first + slot] = moments.called > 0 ? moments.mean : NAN;
+        }
       }
       const std::scoped_lock lock(mutex);
       for (Index list = 0; list < weights.size(); ++list) {
@@ -38,7 +44,8 @@ std::vector<std::vector<double>> stream_genetic_values(
     });
   });
   for (std::vector<double>& values : totals) world.sum(values);
-  return totals;
+  world.sum(means);
+  return {std::move(totals), std::move(means)};
 }
 
 }  // namespace winnow

@@ -5,12 +5,17 @@
 
 namespace winnow {
 
-/// For each list of weights, one for each of `markers`, the genetic values of `individuals`. Both
+struct StreamedSums {
+  std::vector<std::vector<double>> values;  ///< by list of weights, then individual
+  std::vector<double> means;                ///< by marker, if asked for; NaN without a call
+};
+
+/// Each list has a weight for each of `markers`. Those and `individuals`
 /// index the file and ascend. Threads and ranks take batches of markers, and hold one at a time
 /// where the file allows it. Collective.
-std::vector<std::vector<double>> stream_genetic_values(
-    const GenotypeFile& file, std::span<const Index> individuals, std::span<const Index> markers,
-    const std::vector<std::vector<MarkerWeight>>& weights, const Communicator& world,
-    Index threads);
+StreamedSums stream_genetic_values(const GenotypeFile& file, std::span<const Index> individuals,
+                                   std::span<const Index> markers,
+                                   const std::vector<std::vector<MarkerWeight>>& weights,
+                                   bool with_means, const Communicator& world, Index threads);
 
 }  // namespace winnow

@@ -37,7 +37,11 @@ std::vector<std::filesystem::path> Checkpoints::files(std::string_view ending) c
 void Checkpoints::store(const std::string& job, const Snapshot& state) const {
   std::filesystem::create_directory(folder_);
   PendingFile pending((folder_ / (job + ".h5")).string());
-  const Hdf5 file = Hdf5::create(pending.temporary_path());
+  write(Hdf5::create(pending.temporary_path()), state);
+  pending.commit();
+}
+
+void Checkpoints::write(const Hdf5& file, const Snapshot& state) const {
   file.set("format", "winnow-checkpoint");
   file.set("format_version", format_version);
   const Hdf5 identity = file.add_group("identity");
@@ -45,7 +49,6 @@ void Checkpoints::store(const std::string& job, const Snapshot& state) const {
   const Hdf5 arrays = file.add_group("state");
   for (const auto& [name, values] : state) arrays.add_array(name, values);
   file.flush();
-  pending.commit();
 }
 
 Snapshot Checkpoints::restore(const std::string& job) const {

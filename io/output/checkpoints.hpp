@@ -24,6 +24,7 @@ class Checkpoints {
 
  private:
   std::vector<std::filesystem::path> files(std::string_view ending) const;
+  void write(const Hdf5& file, const Snapshot& state) const;
   Snapshot read(const std::filesystem::path& path) const;
 
   std::filesystem::path folder_;

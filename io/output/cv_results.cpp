@@ -1,24 +1,40 @@
 #include "io/output/cv_results.hpp"
 
+#include "engine/sampling/moments.hpp"
 #include "io/output/prediction_table.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
 namespace {
 
-using Ranked = std::pair<std::string_view, Accuracy>;
+struct Ranked {
+  std::string_view model;
+  std::vector<Accuracy> folds;  ///< and then all of them
+};
+
+/// Of the mean of the folds' correlations.
+double standard_error(std::span<const Accuracy> folds) {
+  Moments moments;
+  for (const Accuracy& fold : folds) moments.add({&fold.correlation, 1});
+  return moments.standard_deviations()[0] / std::sqrt(folds.size());
+}
 
 void log_ranking(const std::string& trait, std::vector<Ranked> ranking, bool has_terms, Log& log) {
   std::ranges::stable_sort(ranking, {},
-                           [](const Ranked& one) { return one.second.mean_squared_error; });
+                           [](const Ranked& one) { return one.folds.back().mean_squared_error; });
   log.line("\n{}: {} held out; the smallest error first", trait,
-           count_of(ranking[0].second.count, "individual"));
-  log.line("  {:<22} {:>11} {:>10} {:>6}{}", "model", "correlation", "mse", "slope",
+           count_of(ranking[0].folds.back().count, "individual"));
+  log.line("  {:<22} {:>11} {:>7} {:>10} {:>6}{}", "model", "correlation", "its se", "mse", "slope",
            has_terms ? "  marker_correlation" : "");
-  for (const auto& [model, accuracy] : ranking) {
-    log.line("  {:<22} {:>11.3f} {:>10.4g} {:>6.2f}{}", model, accuracy.correlation,
-             accuracy.mean_squared_error, accuracy.slope,
-             has_terms ? fmt::format("  {:>18.3f}", accuracy.marker_correlation) : "");
+  const auto shown = [](double value) {
+    return std::isnan(value) ? "NA" : fmt::format("{:.3f}", value);
+  };
+  for (const auto& [model, folds] : ranking) {
+    const Accuracy& all = folds.back();
+    log.line("  {:<22} {:>11} {:>7} {:>10.4g} {:>6}{}", model, shown(all.correlation),
+             shown(standard_error(std::span(folds).first(folds.size() - 1))),
+             all.mean_squared_error, shown(all.slope),
+             has_terms ? fmt::format("  {:>18}", shown(all.marker_correlation)) : "");
   }
 }
 
@@ -28,8 +44,8 @@ CvResults::CvResults(const Dataset& data, const FoldPlan& plan, std::vector<std:
     : data_(data),
       plan_(plan),
       models_(std::move(models)),
-      held_out_(data.records().traits().size(), std::vector<std::vector<HeldOut>>(models_.size())) {
-}
+      held_out_(data.records().traits().size(), std::vector<std::vector<HeldOut>>(models_.size())),
+      averaged_(held_out_.size()) {}
 
 void CvResults::add(Index model, const FoldPlan::Split& split, const Posterior& posterior) {
   const Records& records = data_.records();
@@ -43,6 +59,8 @@ void CvResults::add(Index model, const FoldPlan::Split& split, const Posterior& 
   }
   const Baseline baseline = sum_terms(posterior.intercept(), posterior.terms,
                                       records.predictors().variables, individuals);
+  for (const Gap& gap : baseline.gaps)
+    averaged_[split.trait][gap.column] += model == 0 ? gap.individuals : 0;
   for (Index at = 0; at < individuals.size(); ++at) {
     held_out_[split.trait][model].push_back(
         {individuals[at], split.fold, records.traits()[split.trait].values[individuals[at]],
@@ -55,34 +73,41 @@ void CvResults::write(ResultFiles& files, Log& log) {
   for (Index trait = 0; trait < held_out_.size(); ++trait) {
     std::vector<Ranked> ranking;
     for (Index model = 0; model < models_.size(); ++model) {
-      ranking.emplace_back(models_[model], write(trait, model, files));
+      ranking.push_back({models_[model], write(trait, model, files)});
     }
     log_ranking(records.traits()[trait].name, ranking, !records.predictors().variables.empty(),
                 log);
+    for (const auto& [column, count] : averaged_[trait]) {
+      log.line("  {} had a level of {} that no other fold has, and got its average effect",
+               count_of(count, "individual"), in_quotes(column));
+    }
   }
 }
 
-Accuracy CvResults::write(Index trait, Index model, ResultFiles& files) {
+std::vector<Accuracy> CvResults::write(Index trait, Index model, ResultFiles& files) {
   std::vector<HeldOut>& all = held_out_[trait][model];
   const std::vector<std::string>& labels = plan_.folds(trait).levels;
-  std::vector<Ranked> folds;
+  std::vector<std::string_view> names;
+  std::vector<Accuracy> folds;
   for (auto first = all.begin(); first != all.end();) {
     const auto last = std::ranges::upper_bound(all, first->fold, {}, &HeldOut::fold);
-    folds.emplace_back(labels[first->fold], Accuracy::of({first, last}));
+    names.emplace_back(labels[first->fold]);
+    folds.push_back(Accuracy::of({first, last}));
     first = last;
   }
-  folds.emplace_back("all", Accuracy::of(all));
+  names.emplace_back("all");
+  folds.push_back(Accuracy::of(all));
 
   const Table::Column trait_column{"trait", Table::constant(data_.records().traits()[trait].name)};
   const Table::Column model_column{"model", Table::constant(models_[model])};
   const auto measure = [&](double Accuracy::* field) -> Table::Real {
-    return [&, field](Index row) { return folds[row].second.*field; };
+    return [&, field](Index row) { return folds[row].*field; };
   };
   files.add("cv", {folds.size(),
                    {trait_column,
                     model_column,
-                    {"fold", Table::Text([&](Index row) { return folds[row].first; })},
-                    {"n", Table::Count([&](Index row) { return folds[row].second.count; })},
+                    {"fold", Table::Text([&](Index row) { return names[row]; })},
+                    {"n", Table::Count([&](Index row) { return folds[row].count; })},
                     {"correlation", measure(&Accuracy::correlation)},
                     {"mse", measure(&Accuracy::mean_squared_error)},
                     {"slope", measure(&Accuracy::slope)},
@@ -104,7 +129,7 @@ Accuracy CvResults::write(Index trait, Index model, ResultFiles& files) {
                                  return labels[all[row].fold];
                                })}});
   files.add("predictions", predictions);
-  return folds.back().second;
+  return folds;
 }
 
 }  // namespace winnow

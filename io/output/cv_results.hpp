@@ -20,13 +20,16 @@ class CvResults {
   void write(ResultFiles& files, Log& log);
 
  private:
-  Accuracy write(Index trait, Index model, ResultFiles& files);
+  /// Returns each fold's accuracy, and then the pooled one.
+  std::vector<Accuracy> write(Index trait, Index model, ResultFiles& files);
 
   const Dataset& data_;
   const FoldPlan& plan_;
   std::vector<std::string> models_;
   std::vector<std::vector<std::vector<HeldOut>>>
       held_out_;  ///< by trait, then model; fold after fold
+  std::vector<std::map<std::string, Index>>
+      averaged_;  ///< by trait: how many lacked each column's effect
 };
 
 }  // namespace winnow

@@ -35,16 +35,21 @@ void FitResults::add(const FitTables& fit, Log& log) {
 
 void FitResults::add_predictions(const FitTables& fit, Log& log) {
   const Posterior& posterior = fit.posterior;
-  const Baseline baseline = sum_terms(posterior.intercept(), posterior.terms,
-                                      data_.records().predictors().variables, individuals_);
-  log_gaps(fit.trait.name, baseline, log);
-  const auto by_row = [this](const std::vector<double>& values) -> Table::Real {
-    return [this, &values](Index row) { return values[rows_[row]]; };
+  const auto in_input_order = [this](std::span<const double> by_row) {
+    std::vector<double> values(by_row.size());
+    for (Index at = 0; at < values.size(); ++at) values[at] = by_row[rows_[at]];
+    return values;
   };
-  Table table = prediction_table(data_.roster(), individuals_, fit.trait.name,
-                                 by_row(posterior.genetic_values), baseline);
-  if (!posterior.genetic_sds.empty())
-    table.columns.push_back({"sd", by_row(posterior.genetic_sds)});
+  const Predictions predictions{data_.roster(),
+                                individuals_,
+                                fit.trait.name,
+                                in_input_order(posterior.genetic_values),
+                                in_input_order(posterior.genetic_sds),
+                                in_input_order(data_.call_rates()),
+                                sum_terms(posterior.intercept(), posterior.terms,
+                                          data_.records().predictors().variables, individuals_)};
+  predictions.log_gaps(log);
+  Table table = predictions.table();
   table.columns.push_back({"fitted", Table::Count([&](Index row) {
                              return std::ranges::binary_search(fit.trait.rows, rows_[row]) ? 1 : 0;
                            })});
@@ -63,6 +68,10 @@ std::string FitResults::score_name(const std::string& trait) {
 
 void FitResults::finish() const {
   draws_.write(files_.file());
+  const ValueRange range = data_.value_range();
+  files_.store(
+      "coding",
+      {1, {{"least", Table::of({&range.least, 1})}, {"most", Table::of({&range.most, 1})}}});
   // The markers' text again, as one array: it reads a hundred times faster, and has a checksum.
   std::vector<char> text;
   for (Index index = 0; index < data_.markers().size(); ++index) {

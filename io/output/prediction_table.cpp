@@ -1,5 +1,7 @@
 #include "io/output/prediction_table.hpp"
 
+#include <cmath>
+
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -16,20 +18,24 @@ std::vector<Table::Column> id_columns(const Roster& roster,
   return columns;
 }
 
-Table prediction_table(const Roster& roster, std::span<const Index> individuals,
-                       std::string_view trait, const Table::Real& genetic_value,
-                       const Baseline& baseline) {
-  Table table{individuals.size(), id_columns(roster, [=](Index row) { return individuals[row]; })};
+Table Predictions::table() const {
+  const auto if_called = [this](auto value) -> Table::Real {
+    return [=, this](Index row) { return call_rates[row] > 0 ? value(row) : NAN; };
+  };
+  Table table{individuals.size(),
+              id_columns(roster, [this](Index row) { return individuals[row]; })};
   table.columns.insert(table.columns.begin() + 1,
                        {{"trait", Table::constant(trait)},
-                        {"genetic_value", genetic_value},
-                        {"prediction", Table::Real([=, &baseline](Index row) {
-                           return baseline.values[row] + genetic_value(row);
+                        {"genetic_value", if_called(Table::of(genetic_values))},
+                        {"prediction", if_called([this](Index row) {
+                           return baseline.values[row] + genetic_values[row];
                          })}});
+  if (!sds.empty()) table.columns.push_back({"sd", if_called(Table::of(sds))});
+  table.columns.push_back({"call_rate", Table::of(call_rates)});
   return table;
 }
 
-void log_gaps(std::string_view trait, const Baseline& baseline, Log& log) {
+void Predictions::log_gaps(Log& log) const {
   for (const Gap& gap : baseline.gaps) {
     log.line("{}: {} predicted at the average of {}, for lack of {}", trait,
              count_of(gap.individuals, "individual"), in_quotes(gap.column),
@@ -37,6 +43,14 @@ void log_gaps(std::string_view trait, const Baseline& baseline, Log& log) {
                  ? "a value"
                  : "a value or of a fitted level; new are " + some_of(gap.new_levels));
   }
+  std::vector<std::string> ids;
+  for (Index row = 0; row < individuals.size(); ++row) {
+    if (call_rates[row] < 0.5) ids.push_back(roster.individuals[individuals[row]].id);
+  }
+  if (ids.empty()) return;
+  log.line(
+      "WARNING: {}: most calls are missing for {}, which pulls genetic values to 0; see call_rate",
+      trait, some_of(ids));
 }
 
 }  // namespace winnow

@@ -12,12 +12,20 @@ namespace winnow {
 std::vector<Table::Column> id_columns(const Roster& roster,
                                       const std::function<Index(Index)>& individual);
 
-/// Columns `id trait genetic_value prediction`, which refer to the arguments.
-Table prediction_table(const Roster& roster, std::span<const Index> individuals,
-                       std::string_view trait, const Table::Real& genetic_value,
-                       const Baseline& baseline);
+/// One trait's predictions. Each vector has an entry for each of `individuals`, or `sds` none.
+struct Predictions {
+  const Roster& roster;
+  std::span<const Index> individuals;
+  std::string_view trait;
+  std::vector<double> genetic_values;
+  std::vector<double> sds;
+  std::vector<double> call_rates;
+  Baseline baseline;
 
-/// Says who was predicted without which covariate.
-void log_gaps(std::string_view trait, const Baseline& baseline, Log& log);
+  /// Refers to this. An individual without a call has no values.
+  Table table() const;
+  /// Says who was predicted without which covariate, or from few calls.
+  void log_gaps(Log& log) const;
+};
 
 }  // namespace winnow

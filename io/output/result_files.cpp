@@ -11,7 +11,7 @@ namespace winnow {
 ResultFiles::ResultFiles(std::string prefix, std::span<const std::string_view> tables)
     : prefix_(std::move(prefix)),
       pending_(prefix_ + ".h5"),
-      file_(Hdf5::create(pending_.temporary_path())) {
+      file_(std::make_unique<Hdf5>(Hdf5::create(pending_.temporary_path()))) {
   for (const std::string_view name : tables) text(std::string(name));
 }
 
@@ -20,7 +20,7 @@ TextTable& ResultFiles::text(const std::string& name) {
 }
 
 void ResultFiles::store(const std::string& name, const Table& table) {
-  groups_.try_emplace(name, file_, name).first->second.append(table);
+  groups_.try_emplace(name, *file_, name).first->second.append(table);
 }
 
 void ResultFiles::add(const std::string& name, const Table& table) {
@@ -34,29 +34,33 @@ void ResultFiles::write_text(const std::string& name, const Table& table) {
 }
 
 void ResultFiles::commit(const Provenance& provenance, bool converged, double fitting_seconds) {
-  file_.set("format", std::string(result_format));
-  file_.set("format_version", result_format_version);
-  file_.set("winnow_version", WINNOW_VERSION);
-  file_.set("command", provenance.command);
-  file_.set("seed", provenance.seed);
-  file_.set("converged", converged ? 1 : 0);
-  file_.set("sampling_microseconds", static_cast<std::int64_t>(1e6 * fitting_seconds));
-  const Hdf5 settings = file_.add_group("settings");
-  for (const auto& [name, value] : provenance.settings) settings.set(name, value);
+  file_->set("format", std::string(result_format));
+  file_->set("format_version", result_format_version);
+  file_->set("winnow_version", WINNOW_VERSION);
+  file_->set("command", provenance.command);
+  file_->set("seed", provenance.seed);
+  file_->set("converged", converged ? 1 : 0);
+  file_->set("sampling_microseconds", static_cast<std::int64_t>(1e6 * fitting_seconds));
+  for (const Hdf5 group = file_->add_group("settings");
+       const auto& [name, value] : provenance.settings) {
+    group.set(name, value);
+  }
 
   const auto& files = provenance.files;
   std::string digits;
   const auto hexadecimal = [&](Index row) -> std::string_view {
     return digits = fmt::format("{:016x}", files[row].checksum);
   };
-  Hdf5Table(file_, "inputs")
+  Hdf5Table(*file_, "inputs")
       .append(
           {files.size(),
            {{"role", Table::Text([&](Index row) -> std::string_view { return files[row].role; })},
             {"path", Table::Text([&](Index row) -> std::string_view { return files[row].path; })},
             {"checksum", Table::Text(hexadecimal)}}});
 
-  file_.flush();
+  file_->flush();
+  groups_.clear();
+  file_.reset();
   for (auto& [name, table] : texts_) {
     if (!table.is_empty()) table.file().flush();
   }

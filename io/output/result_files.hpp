@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "io/checksum.hpp"
 #include "io/output/hdf5_table.hpp"
@@ -24,7 +25,7 @@ class ResultFiles {
   /// Throws an InputError if they cannot be written.
   ResultFiles(std::string prefix, std::span<const std::string_view> tables);
 
-  const Hdf5& file() const { return file_; }
+  const Hdf5& file() const { return *file_; }
   /// Appends to a group of the HDF5 file.
   void store(const std::string& name, const Table& table);
   /// The same, and to one of the constructor's text tables.
@@ -39,7 +40,7 @@ class ResultFiles {
 
   std::string prefix_;
   PendingFile pending_;
-  Hdf5 file_;
+  std::unique_ptr<Hdf5> file_;  ///< null once committed
   std::map<std::string, TextTable> texts_;
   std::map<std::string, Hdf5Table> groups_;
 };

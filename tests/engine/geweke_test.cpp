@@ -181,13 +181,14 @@ BOOST_AUTO_TEST_CASE(adaptive_shrinkage_keeps_its_prior) {
 }
 
 BOOST_AUTO_TEST_CASE(bayes_r_keeps_its_prior) {
-  priors.priors = {{"variance_ratio", proper}, {"class_shares", {4, 2, 2, 3}}};
+  priors.priors = {{"genetic_variance_ratio", proper}, {"class_shares", {4, 2, 2, 3}}};
   priors.fixed = {{"class_sizes", {0.03, 0.3, 3}}};
   ratio_prior = [](Rng& random, Snapshot& state) {
     const double ratio = draw_proper(random);
     const arma::vec shares = arma::normalise(
         arma::vec{random.gamma(4), random.gamma(2), random.gamma(2), random.gamma(3)}, 1);
-    state.insert({{"variance_ratio", {ratio}}, {"class_shares", {shares.begin(), shares.end()}}});
+    state.insert(
+        {{"genetic_variance_ratio", {ratio}}, {"class_shares", {shares.begin(), shares.end()}}});
     return for_each_marker([&] {
       return ratio * std::array{0.0, 0.03, 0.3, 3.0,
                                 3.0}[arma::accu(arma::cumsum(shares) < random.uniform())];

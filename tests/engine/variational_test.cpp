@@ -80,10 +80,13 @@ BOOST_AUTO_TEST_CASE(a_fit_that_is_saved_and_loaded_keeps_its_bits) {
       [&](const Model& model) { BOOST_CHECK(problem.fit(model, {}, true) == problem.fit(model)); });
 }
 
-BOOST_AUTO_TEST_CASE(ridge_has_the_exact_evidence_and_means_with_more_markers_than_individuals) {
+BOOST_AUTO_TEST_CASE(ridge_has_the_exact_evidence_and_means_at_any_shape_and_heritability) {
   constexpr Index rows = 200;
-  for (const bool weighted : {false, true}) {
-    const Problem problem(rows, 600, 2, weighted);
+  for (const Index round : {0, 1, 2}) {
+    const bool weighted = round == 1;
+    const Index markers = round == 2 ? 100 : 600;
+    Problem problem(rows, markers, 2, weighted);
+    if (round == 2) problem.values += 2 * problem.columns * normals(markers - 1, 1, problem.rng);
     const arma::vec roots =
         weighted ? arma::vec(arma::sqrt(problem.weights / arma::mean(problem.weights)))
                  : arma::vec(arma::ones(rows));
@@ -97,7 +100,7 @@ BOOST_AUTO_TEST_CASE(ridge_has_the_exact_evidence_and_means_with_more_markers_th
     arma::mat axes;
     arma::eig_sym(eigenvalues, axes, x * x.t());
     const double typical = (rows - 2) / arma::accu(arma::square(x));
-    const arma::vec ratios = typical * arma::logspace(-3, 3, 600);
+    const arma::vec ratios = typical * arma::logspace(-3, 5, 800);
     arma::vec masses = ratios;
     masses.transform([&](double ratio) {
       const double squares = arma::accu(arma::square(axes.t() * y) / (1 + ratio * eigenvalues));
@@ -112,8 +115,9 @@ BOOST_AUTO_TEST_CASE(ridge_has_the_exact_evidence_and_means_with_more_markers_th
     const Snapshot findings = problem.fit(ridge_model());
     const double ratio = findings.at("estimates")[0];
     BOOST_TEST(std::abs(std::log(ratio) - mean_log) < 3 * sd_log / std::sqrt(64));
-    const arma::vec exact = arma::solve(x.t() * x + arma::eye(599, 599) / ratio, x.t() * y);
-    BOOST_TEST(arma::norm(arma::vec(findings.at("effects")).tail(599) - exact) <
+    const arma::vec exact =
+        arma::solve(x.t() * x + arma::eye(markers - 1, markers - 1) / ratio, x.t() * y);
+    BOOST_TEST(arma::norm(arma::vec(findings.at("effects")).tail(markers - 1) - exact) <
                1e-4 * arma::norm(exact));
   }
 }

@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import (DATA, column, needs_real_data, read_trait, rows, simulate, the_one_error, winnow,
-                     write_columns)
+from support import (DATA, column, needs_real_data, read_trait, rows, simulate, the_one_error,
+                     winnow, write_columns)
 
 HELD_OUT = "winnow-cv.predictions.tsv"
 QUICK = ["--model", "bayes-ridge:vb"]
@@ -21,7 +21,7 @@ def test_a_fold_is_predicted_as_by_a_fit_that_never_had_its_records(small, model
     trait, held_out = read_trait("sim"), INDEX % 5 == 1
     options = [*small[:2], *small[4:], "--iterations", 60, "--chains", 2, "--maf", 0.1]
     winnow("cv", *options, "--pheno", write_columns("y.csv", y=trait), "--model", model,
-           "--folds", write_columns("folds.csv", fold=np.where(held_out, "test", "NA")))
+           "--folds", write_columns("folds.csv", fold=np.where(held_out, "test", "train")))
     first = column(HELD_OUT, "prediction")
     winnow("cv", *options, "--pheno", write_columns("y.csv", y=trait + 100 * held_out * INDEX),
            "--model", model, "--folds", "folds.csv")
@@ -30,7 +30,8 @@ def test_a_fold_is_predicted_as_by_a_fit_that_never_had_its_records(small, model
     name, _, method = model.partition(":")
     winnow("fit", *options, "--pheno", write_columns("y.csv", y=np.where(held_out, np.nan, trait)),
            "--model", name, "--method", method or "gibbs")
-    assert first == pytest.approx(column("winnow.predictions.tsv", "prediction")[held_out], abs=1e-3)
+    assert first == pytest.approx(
+        column("winnow.predictions.tsv", "prediction")[held_out], abs=1e-3)
 
 
 def test_the_measures_follow_from_the_predictions(small):
@@ -50,15 +51,19 @@ def test_the_measures_follow_from_the_predictions(small):
 
 @pytest.mark.parametrize("families, folds", [(4, 4), (37, 10)])
 def test_families_are_left_out_whole(small, families, folds):
-    write_columns("y.csv", y=read_trait("sim"), family=[f"f{at % families}" for at in INDEX])
+    write_columns("y.csv", y=read_trait("sim"),
+                  family=[f"f{at % families}" if at < 300 else "NA" for at in INDEX])
     winnow("cv", *small[:2], "--pheno", "y.csv", *QUICK, "--leave-out", "family")
     labels = [row["fold"] for row in rows(HELD_OUT)]
+    assert len(labels) == 300
     assert len(set(labels)) == folds and len(set(zip(labels, INDEX % families))) == families
 
 
 def test_a_level_that_only_the_fold_has_counts_as_average(small):
-    write_columns("y.csv", y=read_trait("sim") + 10 * (INDEX % 4), herd=[f"h{at % 4}" for at in INDEX])
-    winnow("cv", *small[:2], "--pheno", "y.csv", *QUICK, "--covar-name", "herd", "--leave-out", "herd")
+    write_columns("y.csv", y=read_trait("sim") + 10 * (INDEX % 4),
+                  herd=[f"h{at % 4}" for at in INDEX])
+    winnow("cv", *small[:2], "--pheno", "y.csv", *QUICK, "--covar-name", "herd", "--leave-out",
+           "herd")
     assert column(HELD_OUT, "prediction")[::4].mean() == pytest.approx(20, abs=0.5)
 
 
@@ -75,7 +80,8 @@ WHEAT = ["--geno", DATA / "wheat/geno.csv", "--pheno", DATA / "wheat/pheno.csv",
 
 
 def gblup(name):
-    return np.array([float(row[name]) for row in rows(DATA / "wheat/reference/prediction.csv", ",")])
+    return np.array(
+        [float(row[name]) for row in rows(DATA / "wheat/reference/prediction.csv", ",")])
 
 
 @needs_real_data
@@ -102,6 +108,7 @@ FAULTS = {
     "nobody": ({"fold": ["NA"] * 331}, ["--folds", "table.csv"], "has a fold"),
     "no column": ({"a": INDEX % 2, "b": INDEX % 3}, ["--folds", "table.csv"], "'fold'"),
     "rare covariate": ({"sick": 1 * (INDEX == 5)}, ["--covar", "table.csv"], "without fold"),
+    "no families": (None, ["--leave-out", "FID"], "names no families"),
     "both": ({"fold": INDEX % 2}, ["--folds", "table.csv", "--leave-out", "FID"], "its own folds"),
     "mistyped model": (None, ["--model", "bayes-ridge,bayes-laso"], "did you mean 'bayes-lasso'"),
     "over a fit": (None, ["--out", "winnow"], "would replace"),

@@ -33,18 +33,21 @@ def test_predicting_the_fitted_genotypes_repeats_the_fit(small, options):
     winnow("fit", *small, *options)
     predict(*small[:2], *small[4:])
     for name in ["genetic_value", "prediction"]:
-        assert column(PREDICTED, name) == pytest.approx(column("winnow.predictions.tsv", name), abs=1e-6)
-    assert column(PREDICTED, "genetic_value") == pytest.approx(expected_values(read_calls("sim")), abs=1e-6)
+        assert column(PREDICTED, name) == pytest.approx(column("winnow.predictions.tsv", name),
+                                                        abs=1e-6)
+    assert column(PREDICTED, "genetic_value") == pytest.approx(expected_values(read_calls("sim")),
+                                                               abs=1e-6)
 
 
 def scrambled(calls, bim, generator):
-    """Shuffled, swapped, renamed and thinned. Returns its options and the calls that still count."""
+    """Shuffled, swapped, renamed and thinned. Returns its options, and the calls that count."""
     fates = generator.choice(["same", "swap", "rename", "case", "absent", "clash"], len(bim),
                              p=[0.3, 0.3, 0.1, 0.1, 0.1, 0.1])
-    new_bim = [{"swap": [*words[:4], words[5], words[4]],
-                "rename": ["chr" + words[0], ".", *words[2:4], words[5], words[4]],
-                "case": [*words[:3], "5", words[4].lower(), words[5].lower()],
-                "clash": [*words[:4], "A", "T"]}.get(fate, words) for words, fate in zip(bim, fates)]
+    new_bim = [{
+        "swap": [*words[:4], words[5], words[4]], "rename":
+        ["chr" + words[0], ".", *words[2:4], words[5], words[4]], "case":
+        [*words[:3], "5", words[4].lower(), words[5].lower()], "clash": [*words[:4], "A", "T"]
+    }.get(fate, words) for words, fate in zip(bim, fates)]
     new_calls = np.where(np.isin(fates, ["swap", "rename"]), 2 - calls, calls)
     order = generator.permutation(np.flatnonzero(fates != "absent"))
     return (write_plink("new", new_calls[:, order], [new_bim[at] for at in order]),
@@ -69,11 +72,34 @@ def test_an_allele_that_plink_has_not_seen_is_the_other_one(bim):
     assert column(PREDICTED, "genetic_value") == pytest.approx(expected_values(calls + 2), abs=1e-6)
 
 
-def test_tables_of_dosages_are_predicted_and_reversed_coding_is_refused(bim):
+def test_tables_of_dosages_are_predicted(bim):
     calls = 0.9 * read_calls("sim")[:40]
     predict("--geno", write_geno("new.csv", calls))
     assert column(PREDICTED, "genetic_value") == pytest.approx(expected_values(calls), abs=1e-6)
-    assert "other allele" in the_one_error(predict("--geno", write_geno("new.csv", 2 - calls), status=2))
+
+
+@pytest.mark.parametrize("recode, words", [
+    (lambda calls: 2 - calls, "other allele"),
+    (lambda calls: np.where(np.arange(1237) % 4 == 0, 2 - calls, calls), "other allele"),
+    (lambda calls: calls - 1, "from -1 to 1"),
+    (lambda calls: np.minimum(calls, 1), "from 0 to 1")])
+def test_a_table_in_another_coding_is_refused(bim, recode, words):
+    data = ["--geno", write_geno("new.csv", recode(read_calls("sim")[:60]))]
+    assert words in the_one_error(predict(*data, status=2))
+    predict(*data, "--trust-coding")
+
+
+def test_failed_samples_and_markers_are_not_passed_off_as_average(small, bim):
+    calls = read_calls("sim")
+    calls[0], calls[1, 100:] = np.nan, np.nan
+    data = write_plink("new", calls, bim)
+    for done, table in [(predict(*data), PREDICTED),
+                        (winnow("fit", *data, *small[2:], *RIDGE), "winnow.predictions.tsv")]:
+        assert "most calls are missing for 'ind1', 'ind2'" in done.stdout
+        assert column(table, "call_rate") == pytest.approx(np.isfinite(calls).mean(axis=1))
+        assert list(np.isnan(column(table, "genetic_value"))[:3]) == [True, False, False]
+    calls[:, 200:] = np.nan
+    assert "nobody has calls" in the_one_error(predict(*write_plink("new", calls, bim), status=2))
 
 
 def test_ranks_and_threads_change_no_byte(bim):
@@ -88,8 +114,11 @@ def test_plink2_turns_the_score_file_into_the_same_values(bim):
     swapped = generator.random(len(bim)) < 0.5
     data = write_plink("new", np.where(swapped, 2 - calls, calls), [
         [*words[:4], words[5], words[4]] if swap else words for words, swap in zip(bim, swapped)])
-    launch(["plink2", *data, "--score", "winnow.score.tsv", "1", "2", "3", "header-read", "center",
-            "no-mean-imputation", "cols=+scoresums", "--read-freq", "winnow.score.tsv", "--memory", "700"])
+    launch([
+        "plink2", *data, "--score", "winnow.score.tsv", "1", "2", "3", "header-read", "center",
+        "no-mean-imputation", "cols=+scoresums", "--read-freq", "winnow.score.tsv", "--memory",
+        "700"
+    ])
     assert column("plink2.sscore", "effect_SUM") == pytest.approx(expected_values(calls), abs=2e-5)
 
 
@@ -98,7 +127,8 @@ def test_each_trait_has_its_own_effects_and_score_file():
     winnow("fit", *data, "--trait", "all", *RIDGE)
     predict(*data[:2], "--trait", "trait3,TRAIT1")
     fitted = column("winnow.predictions.tsv", "prediction")
-    assert column(PREDICTED, "prediction") == pytest.approx(np.r_[fitted[200:], fitted[:100]], abs=1e-6)
+    assert column(PREDICTED, "prediction") == pytest.approx(np.r_[fitted[200:], fitted[:100]],
+                                                            abs=1e-6)
     assert column("winnow.trait2.score.tsv", "effect") == pytest.approx(
         column("winnow.markers.tsv", "effect")[200:400])
 
@@ -107,10 +137,13 @@ def test_what_is_not_known_of_an_individual_counts_as_average(small):
     index = np.arange(331)
     write_columns("records.csv", y=read_trait("sim") + index % 2, sex=np.where(index % 2, "M", "F"),
                   age=index % 10, cage=index // 20)
-    winnow("fit", *small[:2], "--pheno", "records.csv", "--covar-name", "sex,age", "--random", "cage",
-           "--iterations", 200)
-    effects = {row["column"] + row["level"]: float(row["effect"]) for row in rows("winnow.terms.tsv")}
-    write_columns("new.csv", sex=["m", "castrate"], age=[3, "NA"], cage=[2, 99])
+    winnow("fit", *small[:2], "--pheno", "records.csv", "--covar-name", "sex,age", "--random",
+           "cage", "--iterations", 200)
+    effects = {
+        row["column"] + row["level"]: float(row["effect"])
+        for row in rows("winnow.terms.tsv")
+    }
+    write_columns("new.csv", sex=["m", "castrate"], age=[3, "NA"], cage=["2.0", 99])
     assert "'castrate'" in predict(*small[:2], "--covar", "new.csv").stdout
     rest = column(PREDICTED, "prediction") - column(PREDICTED, "genetic_value")
     average = effects["sexM"] * np.mean(index % 2) + effects["ageNA"] * np.mean(index % 10)
@@ -150,7 +183,8 @@ FAULTS = {
     "absent": (Path("winnow.h5").unlink, [], "No such file"),
     "few markers": (keep_markers(500), ["--extract", "few.txt"], "500 of 1237"),
     "other trait": (None, ["--trait", "trait2"], "did you mean 'trait1'"),
-    "lacking covariate": (lambda: write_columns("c.csv", age=[1]), ["--covar", "c.csv"], "'covariate1'"),
+    "lacking covariate": (lambda: write_columns("c.csv", age=[1]), ["--covar",
+                                                                    "c.csv"], "'covariate1'"),
     "over the fit": (None, ["--out", "winnow"], "would replace"),
 }
 

@@ -26,19 +26,21 @@ def test_ridge_with_known_variances_solves_the_mixed_model_equations(weighted):
     fitted = np.arange(130) % 4 != 0
     cage, male = np.arange(130) // 11, np.arange(130) % 3 == 0
     weights = generator.uniform(0.2, 4, 130) if weighted else np.ones(130)
+    variance = 4 / weights[fitted].mean()  # of a record of mean weight
     trait = 50 + 3 * read_trait("sim") + 2 * male + generator.normal(size=12)[cage]
     write_columns("records.csv", y=np.where(fitted, trait, np.nan), w=weights,
                   cage=[f"c{number:02}" for number in cage], sex=np.where(male, "M", "F"))
     winnow("fit", "--bfile", "sim", "--pheno", "records.csv", "--trait", "y", "--covar-name", "sex",
            "--random", "cage", *["--weights", "w"] * weighted, "--model", "bayes-ridge", "--fix",
-           "variance_ratio=0.006,residual_variance=4,cage_variance_ratio=0.3", "--iterations", 40000)
+           "variance_ratio=0.006,residual_variance=4,cage_variance_ratio=0.3", "--iterations",
+           40000)
 
     x, spreads = standardised(read_calls("sim"), fitted)
     design = np.column_stack([np.ones(130), male, np.eye(12)[cage], x])
     weighed = design[fitted].T * weights[fitted] / weights[fitted].mean()
     inverse = np.linalg.inv(weighed @ design[fitted]
                             + np.diag([0, 0] + [1 / 0.3] * 12 + [1 / 0.006] * 170))
-    means, sds = inverse @ weighed @ trait[fitted], np.sqrt(4 * inverse.diagonal())
+    means, sds = inverse @ weighed @ trait[fitted], np.sqrt(variance * inverse.diagonal())
     terms, markers, individuals = (f"winnow.{name}.tsv"
                                    for name in ["terms", "markers", "predictions"])
     found = np.r_[parameter("winnow", "intercept"), column(terms, "effect")[1:],
@@ -50,7 +52,7 @@ def test_ridge_with_known_variances_solves_the_mixed_model_equations(weighted):
     assert column(individuals, "genetic_value") == pytest.approx(x @ means[14:], abs=0.05)
     assert column(individuals, "prediction") == pytest.approx(design @ means, abs=0.07)
     assert column(individuals, "sd") == pytest.approx(
-        np.sqrt(4 * np.einsum("ij,jk,ik->i", x, inverse[14:, 14:], x)), rel=0.03)
+        np.sqrt(variance * np.einsum("ij,jk,ik->i", x, inverse[14:, 14:], x)), rel=0.03)
 
 
 @pytest.mark.parametrize("method", ["gibbs", "vb"])
@@ -91,11 +93,13 @@ def mean_field(model, x, trait):
         for j in range(count):
             mu[j] = (x[:, j] @ (trait - x @ (phi * mu)) + norms[j] * phi[j] * mu[j]) * e * s2[j]
             if model == "spike-slab":
-                odds = prior_log_odds + (np.log(s2[j]) - noise_log - ratio_log + mu[j]**2 / s2[j]) / 2
+                odds = prior_log_odds + (np.log(s2[j]) - noise_log - ratio_log +
+                                         mu[j]**2 / s2[j]) / 2
                 phi[j] = 1 / (1 + np.exp(-min(odds, 30)))
         m = mu**2 + s2
         if model == "spike-slab":
-            shape, rate, a, b = 2 + phi.sum() / 2, 0.2 + e * phi @ m / 2, 1 + phi.sum(), 3 + (1 - phi).sum()
+            shape, rate, a, b = 2 + phi.sum() / 2, 0.2 + e * phi @ m / 2, 1 + phi.sum(), 3 + (
+                1 - phi).sum()
             w, ratio_log = np.full(count, shape / rate), np.log(rate) - digamma(shape)
             log_in, log_out = digamma(a) - digamma(a + b), digamma(b) - digamma(a + b)
             prior_log_odds = log_in - log_out
@@ -138,8 +142,8 @@ def test_variational_fits_reach_the_optimum_of_the_textbook_updates(model):
     calls = generator.binomial(2, 0.4, (120, 20)).astype(float)
     x, spreads = standardised(calls, slice(None))
     trait = x[:, :3] @ [0.7, -0.4, 0.2] + generator.normal(size=120)
-    winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno", write_columns("y.csv", y=trait),
-           "--model", model, "--method", "vb", *SETTINGS[model])
+    winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno",
+           write_columns("y.csv", y=trait), "--model", model, "--method", "vb", *SETTINGS[model])
     means, bound = mean_field(model, x, (trait - trait.mean()) / trait.std(ddof=1))
     assert parameter("winnow", "lower_bound") == pytest.approx(bound, abs=5e-4)
     assert column("winnow.markers.tsv", "effect") * spreads / trait.std(ddof=1) == pytest.approx(
@@ -152,8 +156,9 @@ def test_variational_fits_ignore_units_alleles_and_the_seed(small, model):
     signs = np.where(np.arange(300) % 3 == 0, -1, 1)
     for name, values, y, seed in [("a", calls, trait, 1),
                                   ("b", 1 + signs * (calls - 1), 1000 * trait + 7, 2)]:
-        winnow("fit", "--geno", write_geno("geno.csv", values), "--pheno", write_columns("y.csv", y=y),
-               "--model", model, "--method", "vb", "--seed", seed, "--out", name)
+        winnow("fit", "--geno", write_geno("geno.csv", values), "--pheno",
+               write_columns("y.csv", y=y), "--model", model, "--method", "vb", "--seed", seed,
+               "--out", name)
     effects = column("a.markers.tsv", "effect")
     assert column("b.markers.tsv", "effect") == pytest.approx(1000 * signs * effects,
                                                               abs=0.2 * abs(effects).max())
@@ -161,7 +166,8 @@ def test_variational_fits_ignore_units_alleles_and_the_seed(small, model):
 
 def test_variational_fits_offer_no_intervals(small):
     winnow("fit", *small, "--method", "vb")
-    assert "sd" not in rows("winnow.markers.tsv")[0] and "sd" not in rows("winnow.predictions.tsv")[0]
+    assert "sd" not in rows("winnow.markers.tsv")[0] and "sd" not in rows(
+        "winnow.predictions.tsv")[0]
     assert np.isnan(column("winnow.parameters.tsv", "lower")).all()
 
 
@@ -169,8 +175,8 @@ def test_variational_pips_are_shared_by_identical_markers_near_and_far(small):
     calls = read_calls("sim")[:, :600]
     calls[:, [101, 102, 580]] = calls[:, [100]]
     trait = np.nan_to_num(calls[:, 100], nan=1) + np.random.default_rng(1).normal(size=331)
-    winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno", write_columns("y.csv", y=trait),
-           "--method", "vb")
+    winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno",
+           write_columns("y.csv", y=trait), "--method", "vb")
     pips = column("winnow.markers.tsv", "pip")[[100, 101, 102, 580]]
     assert pips == pytest.approx(pips.mean(), abs=0.01) and 0.5 < pips.sum() < 1.05
     assert column("winnow.regions.tsv", "pip").max() < 0.85
@@ -182,8 +188,8 @@ def test_variational_fits_find_sparse_signal_among_many_markers(model):
     calls = generator.binomial(2, 0.4, (400, 3000)).astype(float)
     genetic = calls[:, [5, 900, 2000]] @ [0.9, -0.8, 0.8]
     trait = np.where(np.arange(400) < 200, genetic + generator.normal(size=400), np.nan)
-    winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno", write_columns("y.csv", y=trait),
-           "--model", model, "--method", "vb")
+    winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno",
+           write_columns("y.csv", y=trait), "--model", model, "--method", "vb")
     found = column("winnow.predictions.tsv", "genetic_value")
     assert np.corrcoef(found[200:], genetic[200:])[0, 1] > 0.9
 
@@ -206,6 +212,30 @@ def test_a_hundred_thousand_sweeps_on_noise_stay_finite(model):
         assert np.isfinite(column(f"winnow.{table}.tsv", "sd")).all()
 
 
+@pytest.mark.parametrize("model", ["spike-slab", *SHRINKAGE, "bayes-r",
+                                   *(f"{name}:vb" for name in VARIATIONAL)])
+def test_a_marker_that_a_covariate_determines_is_like_a_constant_one(small, model):
+    calls = np.nan_to_num(read_calls("sim")[:, :200])
+    write_columns("y.csv", y=read_trait("sim") + calls[:, 50], lead=calls[:, 50])
+    for name in ["determined", "constant"]:
+        winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno", "y.csv", "--covar-name",
+               "lead", "--model", model, "--iterations", 300, "--out", name)
+        calls[:, 50] = 1
+    assert rows("determined.predictions.tsv") == rows("constant.predictions.tsv")
+
+
+def test_only_the_residual_variance_depends_on_the_scale_of_the_weights(small):
+    weights = 1 + np.arange(331) % 5
+    write_columns("y.csv", y=read_trait("sim"), w=weights, more=8 * weights)
+    for name in ["w", "more"]:
+        winnow("fit", *small[:2], "--pheno", "y.csv", "--trait", "y", "--weights", name,
+               "--iterations", 100, "--out", name)
+    assert rows("w.markers.tsv") == rows("more.markers.tsv")
+    assert parameter("more", "heritability") == parameter("w", "heritability")
+    assert parameter("more", "residual_variance") == pytest.approx(
+        8 * parameter("w", "residual_variance"))
+
+
 def test_bayes_factors_are_posterior_over_prior_odds(small):
     winnow("fit", *small, "--iterations", 1000, "--prior", "inclusion_probability=2,150")
     sizes = column("winnow.regions.tsv", "n_markers").astype(int)
@@ -225,9 +255,14 @@ def test_a_marker_alone_has_the_bayes_factor_of_two_student_densities():
     def evidence(covariance):
         return (np.linalg.det(covariance)**-0.5
                 * (0.02 + trait @ np.linalg.solve(covariance, trait))**-39.51)
-    factors = [np.mean([evidence(np.eye(80) + ratio * np.outer(x, x)) for ratio in [0.01, 0.04, 0.16]])
-               / evidence(np.eye(80)) for x in standardised(read_calls("sim"), slice(None))[0].T]
-    assert column("winnow.markers.tsv", "log10_bf_alone") == pytest.approx(np.log10(factors), abs=1e-4)
+
+    factors = [
+        np.mean([evidence(np.eye(80) + ratio * np.outer(x, x))
+                 for ratio in [0.01, 0.04, 0.16]]) / evidence(np.eye(80))
+        for x in standardised(read_calls("sim"), slice(None))[0].T
+    ]
+    assert column("winnow.markers.tsv",
+                  "log10_bf_alone") == pytest.approx(np.log10(factors), abs=1e-4)
 
 
 @pytest.mark.parametrize("qtl", [0, 2])

@@ -66,7 +66,8 @@ def test_dosages(small):
                               "--model", "bayes-ridge"], [(3, 1, 3)])
 
 
-@pytest.mark.parametrize("options", ["--sampler=informed", "--sampler=plain", "--model=bayes-lasso"])
+@pytest.mark.parametrize("options",
+                         ["--sampler=informed", "--sampler=plain", "--model=bayes-lasso"])
 def test_threads_that_share_one_chain(options):
     data = simulate("tall", individuals=24007, markers=301, missing_rate=0.01, covariates=1)
     assert_same_on_all_grids([*data, "--chains", 1, "--iterations", 60, options],
@@ -165,7 +166,9 @@ def test_other_priors_resume(uneven, model):
 
 
 def test_cross_validation_is_the_same_on_any_ranks_and_after_a_kill(small):
-    arguments = [*small, "--model", "bayes-ridge:vb,bayes-lasso", "--folds", 3, "--iterations", 3000]
+    arguments = [
+        *small, "--model", "bayes-ridge:vb,bayes-lasso", "--folds", 3, "--iterations", 3000
+    ]
     winnow("cv", *arguments, "--threads", 1, "--out", "unbroken")
     process = start([*arguments, "--threads", 1], verb="cv")
     wait_for("winnow-cv.checkpoint/model2-fold1-chain2.h5", process)

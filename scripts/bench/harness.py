@@ -1,0 +1,104 @@
+"""Runs and times winnow and its peers, in the working folder."""
+import shutil
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Sequence
+
+ROOT = Path(__file__).resolve().parents[2]
+WINNOW = ROOT / "build" / "winnow"
+MPIRUN = ["mpirun", "--allow-run-as-root", "-np", "2"]
+REPEATS = 3
+
+
+def run(*words: object) -> str:
+    return subprocess.run([str(word) for word in words], check=True, capture_output=True,
+                          text=True).stdout
+
+
+def seconds_of(*words: object) -> float:
+    start = time.perf_counter()
+    run(*words)
+    return time.perf_counter() - start
+
+
+@dataclass
+class Data:
+    name: str
+    genotypes: Path
+    pheno: Path
+    trait: str
+    iterations: int
+    peer_iterations: int = 0
+    options: Sequence[str] = ()
+
+    def words(self) -> list[object]:
+        return ["--geno" if self.genotypes.suffix == ".csv" else "--bfile", self.genotypes,
+                "--pheno", self.pheno, "--trait", self.trait, *self.options]
+
+
+@dataclass
+class Fit:
+    seconds: float  # start to exit
+    sweep_seconds: float  # the mean over all sweeps, caches cold at the first
+    values: list[float]  # the PIPs if there are any, or what a peer's task writes
+
+
+def fit_words(data: Data, *options: object) -> list[object]:
+    defaults = [word for flag in ["--chains", "--threads"] if flag not in options
+                for word in [flag, 1]]
+    return [WINNOW, "fit", *data.words(), "--iterations", data.iterations, *defaults, *options]
+
+
+def winnow(data: Data, *options: object, launcher: Sequence[str] = (), out: str = "fit") -> Fit:
+    import h5py  # installed by then
+
+    seconds = seconds_of(*launcher, *fit_words(data, *options, "--out", out))
+    with h5py.File(f"{out}.h5") as file:
+        return Fit(seconds, file.attrs["sampling_microseconds"] / 1e6 / data.iterations,
+                   list(file["markers"].get("pip", [])[:]))
+
+
+@dataclass
+class Peers:
+    bglr_rscript: Path
+    other_rscript: str
+
+    def has(self, package: str) -> bool:
+        found = bool(shutil.which(self.other_rscript)) and "TRUE" in run(
+            self.other_rscript, "-e", f"requireNamespace('{package}') |> print()")
+        if not found:
+            print(f"| {package} is not installed; see --other-rscript | | | | |")
+        return found
+
+    def fit(self, task: str, model: str, data: Data, seed: int = 1, *folds: Path) -> Fit:
+        """Loading is not counted."""
+        rscript = self.bglr_rscript if task.startswith("bglr") else self.other_rscript
+        output = run(rscript, ROOT / "scripts/bench/peers.R", task, model, data.genotypes,
+                     data.pheno, data.trait, data.peer_iterations, seed, "peer", *folds)
+        seconds, sweep_seconds = map(float, output.split()[-2:] or [0, 0])
+        return Fit(seconds, sweep_seconds, list(map(float, Path("peer").read_text().split())))
+
+
+def medians(*timings: Callable[[], float]) -> list[float]:
+    """Takes turns, so that a drift in the machine's speed meets all alike."""
+    rounds = [[timing() for timing in timings] for _ in range(REPEATS)]
+    return [statistics.median(times) for times in zip(*rounds)]
+
+
+def sweep_ms(data: Data, *options: object, launcher: Sequence[str] = ()) -> Callable[[], float]:
+    return lambda: 1e3 * winnow(data, *options, launcher=launcher).sweep_seconds
+
+
+def report(what: str, first: float, second: float, unit: str, target: str) -> None:
+    print(f"| {what} | {first:.4g}{unit} | {second:.4g}{unit} | {first / second:,.2f} | {target} |",
+          flush=True)
+
+
+def simulate(name: str, individuals: int, markers: int, iterations: int, *options: object) -> Data:
+    run(WINNOW, "simulate", "--individuals", individuals, "--markers", markers, "--qtl", 200,
+        "--out", name, *options)
+    return Data(f"{individuals:,} x {markers:,}", Path(name), Path(f"{name}.pheno.csv"), "trait1",
+                iterations, 100)
