@@ -119,8 +119,8 @@ ColumnMoments DenseColumns::moments(Index slot, const RowSet& rows) const {
     moments.squared_deviations += deviation * (value - moments.mean);
   }
   for (const Index row : rows.rows()) {
-    const double deviation = std::abs(values(slot)[row] - moments.mean);
-    if (deviation > moments.reach) moments.reach = deviation;
+    // A missing call, as the second argument, changes nothing.
+    moments.reach = std::max(moments.reach, std::abs(values(slot)[row] - moments.mean));
   }
   return moments;
 }

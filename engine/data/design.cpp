@@ -111,7 +111,7 @@ void Design::weigh(const RowVector& vector, RowVector& out) const {
 }
 
 double Design::dot(const Residual& first, const Residual& second) const {
-  thread_local RowVector weighted;
+  RowVector weighted;
   if (is_weighted()) weigh(first.unprojected, weighted);
   return kernels::dot((is_weighted() ? weighted : first.unprojected).values,
                       second.unprojected.values.data()) -

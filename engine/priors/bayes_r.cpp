@@ -129,7 +129,8 @@ class BayesR final : public GibbsRule {
         gains_[k][at] = ratios[k] * shrinkage;
         return (slack + penalties[k]) * (norms[at] + 1 / ratios[k]);
       };
-      const double least = std::min(std::min(bound(1), bound(2)), bound(3));
+      double least = std::min(bound(1), bound(2));
+      least = std::min(least, bound(3));
       surely_out_below_[at] = norms[at] > 0 ? 2 * variance * least : 1;
     });
     std::fill_n(&surely_out_below_[count], round_up(count, WindowGram::block) - count, 1);

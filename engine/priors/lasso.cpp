@@ -69,8 +69,9 @@ class LassoSampler final : public ShrinkageSampler {
           ratios[at] = (takes_larger ? larger * larger : root * root) / (larger * rate);
         });
     if constexpr (extended) rng().fill_gamma(eta_prior_.shape + 1, spare);
-    kernels::for_each(ratios.size(), [=, norms = window.norms(), rate = eta_prior_.rate](Index at) {
-      if constexpr (extended) etas[at] = spare[at] / (rate + lambda2 * ratios[at] / 2);
+    const double eta_rate = eta_prior_.rate;
+    kernels::for_each(ratios.size(), [=, norms = window.norms()](Index at) {
+      if constexpr (extended) etas[at] = spare[at] / (eta_rate + lambda2 * ratios[at] / 2);
       const double eta = extended ? etas[at] : 1;
       spare[at] = norms[at] > 0 ? eta : 0;
     });
@@ -111,8 +112,9 @@ class LassoApproximation final : public ShrinkageApproximation {
   void update_ratios(const Window& window, const double* squares, double* precisions,
                      double* terms) override {
     double* etas = extended ? &etas_[window.markers().front()] : nullptr;
-    kernels::for_each(window.size(), [=, lambda2 = lambda2_, prior = eta_prior_,
-                                      constant = constant_](Index at) {
+    const EtaPrior prior = eta_prior_;
+    const double constant = constant_;
+    kernels::for_each(window.size(), [=, lambda2 = lambda2_](Index at) {
       const double rate = extended ? lambda2 * etas[at] : lambda2;
       precisions[at] = std::sqrt(rate / squares[at]);
       const double load = lambda2 * (1 / precisions[at] + 1 / rate) / 2;  // lambda^2 E[v_j] / 2
@@ -133,10 +135,10 @@ class LassoApproximation final : public ShrinkageApproximation {
 };
 
 template <bool extended>
-Model model(std::string name, std::vector<Setting> settings) {
-  return {.name = std::move(name),
+Model model(const std::string& name, const std::vector<Setting>& settings) {
+  return {.name = name,
           .parameter_names = {"lambda_squared"},
-          .settings = std::move(settings),
+          .settings = settings,
           .make_sampler = make_rule<GibbsRule, LassoSampler<extended>>,
           .variational = {.make = make_rule<VariationalRule, LassoApproximation<extended>, double>,
                           .starts_from_ridge = true,

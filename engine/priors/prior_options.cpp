@@ -3,8 +3,8 @@
 namespace winnow {
 
 std::vector<double> PriorOptions::prior_of(const std::string& name,
-                                           std::vector<double> otherwise) const {
-  return priors.contains(name) ? priors.at(name) : std::move(otherwise);
+                                           const std::vector<double>& otherwise) const {
+  return priors.contains(name) ? priors.at(name) : otherwise;
 }
 
 std::vector<double> PriorOptions::value_of(const std::string& name) const {

@@ -21,7 +21,7 @@ struct PriorOptions {
     return heritability / (1 - heritability) / design.total_variance();
   }
 
-  std::vector<double> prior_of(const std::string& name, std::vector<double> otherwise) const;
+  std::vector<double> prior_of(const std::string& name, const std::vector<double>& otherwise) const;
   /// Empty if it is not fixed.
   std::vector<double> value_of(const std::string& name) const;
   /// `unit` is 1 in the engine's scale, as the user would write it.

@@ -21,7 +21,7 @@ std::vector<double> log10_bayes_factors_alone(DesignAlgebra& algebra, const Resp
                  (vague + freedom / 2) * kernels::positive_log(1 - explained);
         };
         const std::array logs{log_factor(0.01), log_factor(0.04), log_factor(0.16)};
-        const double top = std::max(std::max(logs[0], logs[1]), logs[2]);
+        const double top = std::ranges::max(logs);
         const auto relative = [=](double log) {
           return kernels::bounded_exp(std::max(log - top, -600.0));
         };

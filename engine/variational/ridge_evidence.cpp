@@ -12,8 +12,8 @@ constexpr Index most_steps = 500;
 
 struct Run {
   Residual solution;
-  arma::vec eigenvalues;  ///< of K, as the quadrature's nodes
-  arma::vec weights;
+  std::vector<double> eigenvalues;  ///< of K, as the quadrature's nodes
+  std::vector<double> weights;
 };
 
 /// Solves (I + ratio K) x = right, to a relative residual of `tolerance`.
@@ -49,9 +49,12 @@ Run conjugate_gradients(DesignAlgebra& algebra, double ratio, const Residual& ri
     tridiagonal(at, at - 1) = tridiagonal(at - 1, at) = beside[at - 1];
   }
   arma::mat vectors;
-  arma::eig_sym(run.eigenvalues, vectors, tridiagonal);
-  run.eigenvalues = arma::clamp((run.eigenvalues - 1) / ratio, 0, arma::datum::inf);
-  run.weights = first_squares * arma::square(vectors.row(0).t());
+  arma::vec values;
+  arma::eig_sym(values, vectors, tridiagonal);
+  for (Index node = 0; node < values.n_elem; ++node) {
+    run.eigenvalues.push_back(std::max(0.0, (values[node] - 1) / ratio));
+    run.weights.push_back(first_squares * vectors(0, node) * vectors(0, node));
+  }
   return run;
 }
 
@@ -93,7 +96,7 @@ void RidgeEvidence::advance(DesignAlgebra& algebra) {
   const Run run = conjugate_gradients(algebra, reference_,
                                       is_trait ? trait_ : random_signs(algebra.design(), runs_),
                                       is_trait ? 1e-3 : 3e-2);
-  for (Index node = 0; node < run.weights.n_elem; ++node) {
+  for (Index node = 0; node < run.weights.size(); ++node) {
     kernels::for_each(ratios_.size(), [=, this, eigenvalue = run.eigenvalues[node],
                                        weight = run.weights[node]](Index at) {
       const double inflation = 1 + ratios_[at] * eigenvalue;

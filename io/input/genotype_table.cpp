@@ -51,7 +51,7 @@ class CodingSurvey {
         doubtful.second, doubtful.first, doubtful.first);
   }
 
-  ValueRange range_{INFINITY, -INFINITY};
+  ValueRange range_{HUGE_VAL, -HUGE_VAL};
   bool has_two_ = false;
   bool has_negative_ = false;
   std::map<double, std::string> sentinels_;  ///< each with its first place

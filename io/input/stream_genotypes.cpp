@@ -6,6 +6,17 @@
 #include "kernels/dense.hpp"
 
 namespace winnow {
+namespace {
+
+void find_means(const Columns& columns, std::span<double> means) {
+  const RowSet rows = RowSet::all(columns.rows());
+  for (Index slot = 0; slot < means.size(); ++slot) {
+    const ColumnMoments moments = columns.moments(slot, rows);
+    means[slot] = moments.called > 0 ? moments.mean : NAN;
+  }
+}
+
+}  // namespace
 
 StreamedSums stream_genetic_values(const GenotypeFile& file, std::span<const Index> individuals,
                                    std::span<const Index> markers,
@@ -17,11 +28,11 @@ StreamedSums stream_genetic_values(const GenotypeFile& file, std::span<const Ind
                           : round_up(divide_up(markers.size(), parts), most_rounded_steps);
   std::vector totals(weights.size(), std::vector<double>(individuals.size()));
   std::vector<double> means(with_means ? markers.size() : 0);
-  const RowSet rows = RowSet::all(individuals.size());
   std::mutex mutex;
   world.agree_on([&] {
     in_parallel(threads, [&](Index thread) {
       std::vector<MarkerSums> sums;
+      sums.reserve(weights.size());
       for (const auto& list : weights) sums.emplace_back(individuals.size(), list);
       for (Index first = (world.rank() * threads + thread) * batch; first < markers.size();
            first += parts * batch) {
@@ -32,10 +43,7 @@ StreamedSums stream_genetic_values(const GenotypeFile& file, std::span<const Ind
         for (Index list = 0; list < weights.size(); ++list) {
           sums[list].add(*loaded.columns, std::span(weights[list]).subspan(first, count));
         }
-        for (Index slot = 0; with_means && slot < count; ++slot) {
-          const ColumnMoments moments = loaded.columns->moments(slot, rows);
-          means[first + slot] = moments.called > 0 ? moments.mean : NAN;
-        }
+        if (with_means) find_means(*loaded.columns, std::span(means).subspan(first, count));
       }
       const std::scoped_lock lock(mutex);
       for (Index list = 0; list < weights.size(); ++list) {

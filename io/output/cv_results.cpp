@@ -71,9 +71,9 @@ void CvResults::add(Index model, const FoldPlan::Split& split, const Posterior& 
 void CvResults::write(ResultFiles& files, Log& log) {
   const Records& records = data_.records();
   for (Index trait = 0; trait < held_out_.size(); ++trait) {
-    std::vector<Ranked> ranking;
+    std::vector<Ranked> ranking(models_.size());
     for (Index model = 0; model < models_.size(); ++model) {
-      ranking.push_back({models_[model], write(trait, model, files)});
+      ranking[model] = {models_[model], write(trait, model, files)};
     }
     log_ranking(records.traits()[trait].name, ranking, !records.predictors().variables.empty(),
                 log);

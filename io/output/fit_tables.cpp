@@ -13,7 +13,7 @@ using Real = Table::Real;
 using Count = Table::Count;
 
 template <class FactorOf>
-void add_bayes_factors(FactorOf factor_of, Table& table) {
+void add_bayes_factors(const FactorOf& factor_of, Table& table) {
   table.columns.push_back({"bayes_factor", Real([=](Index row) { return factor_of(row).value; })});
   table.columns.push_back(
       {"bayes_factor_capped", Count([=](Index row) { return factor_of(row).is_capped ? 1 : 0; })});

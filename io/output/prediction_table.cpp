@@ -19,7 +19,7 @@ std::vector<Table::Column> id_columns(const Roster& roster,
 }
 
 Table Predictions::table() const {
-  const auto if_called = [this](auto value) -> Table::Real {
+  const auto if_called = [this](const auto& value) -> Table::Real {
     return [=, this](Index row) { return call_rates[row] > 0 ? value(row) : NAN; };
   };
   Table table{individuals.size(),

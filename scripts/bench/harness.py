@@ -78,7 +78,7 @@ class Peers:
         rscript = self.bglr_rscript if task.startswith("bglr") else self.other_rscript
         output = run(rscript, ROOT / "scripts/bench/peers.R", task, model, data.genotypes,
                      data.pheno, data.trait, data.peer_iterations, seed, "peer", *folds)
-        seconds, sweep_seconds = map(float, output.split()[-2:] or [0, 0])
+        seconds, sweep_seconds = map(float, output.split()[-2:] or ["nan", "nan"])
         return Fit(seconds, sweep_seconds, list(map(float, Path("peer").read_text().split())))
 
 
