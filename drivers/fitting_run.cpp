@@ -68,7 +68,7 @@ void FittingRun::start(std::span<const FitOptions> fits, Index traits, Provenanc
 
 void FittingRun::fit(const TraitSource& traits, const FitOptions& options, const Report& examined,
                      const Report& finished) {
-  RunSupervisor supervisor(checkpoints_.get(), options_.checkpoint_seconds, progress_);
+  RunSupervisor supervisor(checkpoints_.get(), options_.checkpoint_seconds, progress_, stopwatch_);
   Observer observer(*this, options.model->name, examined, finished);
   fit_traits(*genotypes_, traits, options, *teams_, supervisor, observer);
 }

@@ -12,12 +12,19 @@ void catch_stop_signals();
 /// Ties the farm to signals, the checkpoint timer and the progress display.
 class RunSupervisor final : public Supervisor {
  public:
-  /// `checkpoints` is null except on the world's root.
-  RunSupervisor(const Checkpoints* checkpoints, double interval_seconds, Progress& progress)
-      : checkpoints_(checkpoints), interval_seconds_(interval_seconds), progress_(progress) {}
+  /// `checkpoints` is null except on the world's root. `run` has timed the whole command.
+  RunSupervisor(const Checkpoints* checkpoints, double interval_seconds, Progress& progress,
+                const Stopwatch& run)
+      : checkpoints_(checkpoints),
+        interval_seconds_(interval_seconds),
+        progress_(progress),
+        run_(run) {}
 
   Request poll() override;
   void show_progress(Index done, Index wanted) override { progress_.show(done, wanted); }
+  bool keeps_finished_jobs() override {
+    return run_.seconds() >= std::min(interval_seconds_, 20.0);
+  }
   void store(const std::string& job, const Snapshot& state) override {
     checkpoints_->store(job, state);
   }
@@ -27,6 +34,7 @@ class RunSupervisor final : public Supervisor {
   const Checkpoints* checkpoints_;
   double interval_seconds_;
   Progress& progress_;
+  const Stopwatch& run_;
   Stopwatch since_checkpoint_;
 };
 

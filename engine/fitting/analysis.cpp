@@ -15,7 +15,10 @@ Analysis::Analysis(const Genotypes& genotypes, RowSet rows, CovariateBasis covar
 }
 
 const Partition& Analysis::regions() {
-  return regions_ ? *regions_ : regions_.emplace(find_regions(design_, all_threads()));
+  if (regions_) return *regions_;
+  return regions_.emplace(options_.finds_regions
+                              ? find_regions(design_, all_threads())
+                              : Partition(design_.genotypes().chromosome_starts));
 }
 
 const SweepPlan& Analysis::plan() {
@@ -31,7 +34,7 @@ const SweepPlan& Analysis::plan() {
 
 const Grid& Analysis::full_grid() {
   if (full_grid_) return *full_grid_;
-  const WindowGram& gram = gram_.emplace(design_, all_threads());
+  const WindowGram& gram = gram_.emplace(design_, options_.has_few_sweeps, all_threads());
   const Grid& grid = full_grid_.emplace(Grid{gram.windows(), gram.windows(), &gram});
   for (const auto& worker : workers_) worker->sweeper.add(grid, 0);
   return grid;

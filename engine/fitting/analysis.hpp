@@ -12,6 +12,8 @@ namespace winnow {
 struct AnalysisOptions {
   Sampler sampler = Sampler::informed;
   double least_frequency = 0;
+  bool finds_regions = true;  ///< or else takes the chromosomes for them
+  bool has_few_sweeps = false;
   Index workers = 1;
   Index threads_per_worker = 1;
   Index threads_per_sweep = 1;          ///< those of them that a sweep gains from

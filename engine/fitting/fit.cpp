@@ -64,6 +64,7 @@ class Fit {
 
  private:
   void approximate(std::vector<LiveTrait>& batch) {
+    prepare(batch, 1, false);
     for (LiveTrait& live : batch) add_approximation(live);
     work_on(batch);
     if (options_.method != Method::variational) return;
@@ -79,6 +80,7 @@ class Fit {
   }
 
   void sample(std::vector<LiveTrait>& batch) {
+    prepare(batch, options_.chains, options_.model->is_sparse);
     for (LiveTrait& live : batch) add_chains(live);
     while (!std::ranges::all_of(batch, &LiveTrait::done)) {
       work_on(batch);
@@ -89,7 +91,6 @@ class Fit {
   }
 
   void add_approximation(LiveTrait& live) {
-    prepare(live, 1);
     live.tickets.push_back(farm_.add(job_name(live, "variational"), [&] {
       auto job = std::make_unique<Approximation>(*live.analysis, live.trait, *options_.model,
                                                  options_.priors, options_.most_variational_sweeps);
@@ -105,7 +106,6 @@ class Fit {
       start = approximation_of(live);
       for (const char* name : {"effects", "inclusions"}) world_.broadcast(start[name], 0);
     }
-    prepare(live, options_.chains);
     Index furthest = 0;
     for (Index chain = 0; chain < options_.chains; ++chain) {
       live.chains.push_back(nullptr);
@@ -137,16 +137,29 @@ class Fit {
     for (const Farm::Ticket ticket : chain_tickets(live)) farm_.set_target(ticket, live.length);
   }
 
-  /// Gives the trait an analysis on the teams that will take its next jobs.
-  void prepare(LiveTrait& live, Index jobs) {
-    if (!live.analysis && farm_.takes_one_of_next(jobs)) live.analysis = analysis_for(live.trait);
-    world_.agree_on([&] {
-      if (live.analysis && live.analysis->design().usable_markers() == 0) {
-        throw InputError(
-            "trait '{}': no marker varies among its {} individuals, beyond what the covariates "
-            "explain; check the genotypes, --maf and --covar-name",
-            live.trait.name, live.trait.rows.size());
+  /// Gives each trait an analysis on the teams that will take its next `jobs`. Teams do so side by
+  /// side, as none waits for another until the end.
+  void prepare(std::vector<LiveTrait>& batch, Index jobs, bool skips_markers) {
+    const Trait* hopeless = nullptr;
+    for (Index index = 0; index < batch.size() && hopeless == nullptr; ++index) {
+      if (!farm_.takes_one_of_next(jobs, index * jobs)) continue;
+      std::shared_ptr<Analysis>& analysis = batch[index].analysis;
+      if (!analysis) analysis = analysis_for(batch[index].trait);
+      if (analysis->design().usable_markers() == 0) {
+        hopeless = &batch[index].trait;
+      } else if (skips_markers) {
+        analysis->plan();
+      } else {
+        analysis->full_grid();
+        if (options_.model->inclusion != nullptr) analysis->regions();
       }
+    }
+    world_.agree_on([&] {
+      if (hopeless == nullptr) return;
+      throw InputError(
+          "trait '{}': no marker varies among its {} individuals, beyond what the covariates "
+          "explain; check the genotypes, --maf and --covar-name",
+          hopeless->name, hopeless->rows.size());
     });
   }
 
@@ -159,13 +172,17 @@ class Fit {
     const Index cache_bytes = AnalysisOptions{}.cache_bytes + genotype_bytes / 20;
     latest_ = std::make_shared<Analysis>(
         genotypes_, RowSet(trait.rows, genotypes_.columns->rows()), trait.covariates,
-        AnalysisOptions{.sampler = options_.sampler,
-                        .least_frequency = options_.least_frequency,
-                        .workers = farm_.workers(),
-                        .threads_per_worker = farm_.threads_per_job(),
-                        .threads_per_sweep = std::min(farm_.threads_per_job(),
-                                                      options_.useful_parts(trait.rows.size())),
-                        .cache_bytes = cache_bytes / std::min(batch_size_, jobs_per_team_)});
+        AnalysisOptions{
+            .sampler = options_.sampler,
+            .least_frequency = options_.least_frequency,
+            .finds_regions = !options_.is_for_prediction ||
+                             (options_.model->is_sparse && options_.method != Method::variational),
+            .has_few_sweeps = options_.method == Method::variational,
+            .workers = farm_.workers(),
+            .threads_per_worker = farm_.threads_per_job(),
+            .threads_per_sweep =
+                std::min(farm_.threads_per_job(), options_.useful_parts(trait.rows.size())),
+            .cache_bytes = cache_bytes / std::min(batch_size_, jobs_per_team_)});
     return latest_;
   }
 

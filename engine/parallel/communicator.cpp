@@ -24,6 +24,14 @@ bool under_launcher() {
                              [](const char* name) { return std::getenv(name) != nullptr; });
 }
 
+/// On one node, Open MPI would spend 0.2 s in looking for networks that it will not use.
+void prefer_shared_memory() {
+  const char* all = std::getenv("OMPI_COMM_WORLD_SIZE");
+  const char* local = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (all != nullptr && local != nullptr && std::string_view(all) == local)
+    setenv("OMPI_MCA_pml", "ob1", 0);
+}
+
 }  // namespace
 
 struct Communicator::Handle {
@@ -122,6 +130,7 @@ void Communicator::agree_on(const std::function<void()>& work) const {
 
 MpiSession::MpiSession() : started_(under_launcher()) {
   if (!started_) return;
+  prefer_shared_memory();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   world_ = Communicator(std::make_shared<Communicator::Handle>());

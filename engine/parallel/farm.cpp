@@ -33,9 +33,9 @@ Farm::Farm(const Teams& teams, Index threads, Index jobs_per_team, Supervisor& s
       workers_(teams.own().size() == 1 && jobs_per_team > 1 ? std::min(threads, jobs_per_team) : 1),
       supervisor_(supervisor) {}
 
-bool Farm::takes_one_of_next(Index count) const {
+bool Farm::takes_one_of_next(Index count, Index skipped) const {
   const Index teams = teams_.count();
-  return (teams_.own_index() + teams - team_of(entries_.size())) % teams < count;
+  return (teams_.own_index() + teams - team_of(entries_.size() + skipped)) % teams < count;
 }
 
 Farm::Ticket Farm::add(std::string name, const std::function<std::unique_ptr<Job>()>& make) {
@@ -56,8 +56,10 @@ Farm::Ticket Farm::add(std::string name, const std::function<std::unique_ptr<Job
   return ticket;
 }
 
-void Farm::retire(Ticket ticket, bool store) {
-  if (store) this->store(ticket);
+void Farm::retire(Ticket ticket, bool work_follows) {
+  const Communicator& world = teams_.world();
+  if (work_follows && world.any(world.is_root() && supervisor_.keeps_finished_jobs()))
+    store(ticket);
   entries_[ticket].job.reset();
   entries_[ticket].live = false;
 }

@@ -21,6 +21,8 @@ class Supervisor {
 
   // The rest is called on the world's root alone.
   virtual void show_progress(Index steps_done, Index steps_wanted) = 0;
+  /// Whether the run has lasted so long that repeating finished jobs would hurt.
+  virtual bool keeps_finished_jobs() = 0;
   virtual void store(const std::string& job, const Snapshot& state) = 0;
   /// Empty if nothing was stored.
   virtual Snapshot restore(const std::string& job) = 0;
@@ -42,12 +44,12 @@ class Farm {
   Index workers() const { return workers_; }
   Index threads_per_job() const { return threads_ / workers_; }
 
-  /// Whether this rank's team would take any of the next `count` jobs.
-  bool takes_one_of_next(Index count) const;
+  /// Whether this rank's team would take any of `count` jobs, added after `skipped` more.
+  bool takes_one_of_next(Index count, Index skipped = 0) const;
   /// Calls `make` on the team that takes the job, and restores the job if it was stored.
   Ticket add(std::string name, const std::function<std::unique_ptr<Job>()>& make);
-  /// Stores the job if asked to, and frees it.
-  void retire(Ticket ticket, bool store);
+  /// Frees the job. If work follows, it may first be stored.
+  void retire(Ticket ticket, bool work_follows);
 
   Index steps_done(Ticket ticket) const;
   void set_target(Ticket ticket, Index steps) { entries_[ticket].target = steps; }

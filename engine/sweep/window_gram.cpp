@@ -11,9 +11,10 @@ namespace {
 /// Long windows spare passes over the residual and messages; short ones spare Gram entries, in
 /// time and in memory. The entries take at most 32 MB plus a quarter of what hard calls do, as far
 /// as the shortest window allows.
-Index window_size_for(Index individuals, Index markers) {
+Index window_size_for(Index individuals, Index markers, bool few_sweeps) {
   const Index allowed = (Index{32} << 20) / markers + individuals / 16;  // bytes for a marker
   Index size = individuals < 1024 ? 128 : WindowGram::longest_window;
+  if (few_sweeps) size = 64;
   while (size > WindowGram::block && (size + WindowGram::block) / 2 * sizeof(float) > allowed)
     size /= 2;
   return size;
@@ -21,9 +22,9 @@ Index window_size_for(Index individuals, Index markers) {
 
 }  // namespace
 
-WindowGram::WindowGram(const Design& design, Index threads)
+WindowGram::WindowGram(const Design& design, bool few_sweeps, Index threads)
     : markers_(design.shard().markers()),
-      window_size_(window_size_for(design.rows().size(), markers_)),
+      window_size_(window_size_for(design.rows().size(), markers_, few_sweeps)),
       entries_(first_entry({round_up(markers_, window_size_), 0})) {
   static_assert(block <= LentColumns::most_at_once);
   const Partition all = windows();

@@ -14,8 +14,8 @@ class WindowGram {
   static constexpr Index longest_window = 256;
   using Row [[gnu::vector_size(block * sizeof(float))]] = float;
 
-  /// Collective over the team.
-  WindowGram(const Design& design, Index threads);
+  /// Collective over the team. For `few_sweeps`, short windows are worth their slower sweeps.
+  WindowGram(const Design& design, bool few_sweeps, Index threads);
 
   Partition windows() const { return Partition::regular(markers_, window_size_); }
   const Row* rows_of(MarkerRange window) const {

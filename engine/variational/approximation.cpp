@@ -14,8 +14,6 @@ Approximation::Approximation(Analysis& analysis, const Trait& trait, const Model
       priors_(std::move(priors)),
       most_sweeps_(most_sweeps) {
   const Design& design = analysis.design();
-  analysis.full_grid();
-  if (model.inclusion != nullptr) analysis.regions();
   if (model.variational.starts_from_ridge) {
     evidence_.emplace(design, design.residual_of(response_.values), priors_,
                       GaussianLikelihood::prior(priors_, analysis_.design(), response_));
@@ -24,10 +22,6 @@ Approximation::Approximation(Analysis& analysis, const Trait& trait, const Model
 
 Index Approximation::ascents_wanted() const {
   return 1 + (model_.variational.also_starts_from_spike_slab ? from_spike_slab : plain);
-}
-
-bool Approximation::is_finished() const {
-  return ascents_.size() == ascents_wanted() && ascents_.back().has_ended();
 }
 
 Ascent& Approximation::add_ascent() {
@@ -44,6 +38,10 @@ void Approximation::advance(Index worker) {
   if (evidence_ && !evidence_->is_complete()) return evidence_->advance(sweeper.algebra());
   if (ascents_.empty() || ascents_.back().has_ended()) {
     const Index start = ascents_.size();
+    if (start == ascents_wanted()) {
+      findings_ = conclude(sweeper.algebra());
+      return;
+    }
     Ascent& ascent = add_ascent();
     if (start == plain && evidence_)
       ascent.start_at(evidence_->effects(sweeper.algebra()), sweeper.algebra());
@@ -52,7 +50,7 @@ void Approximation::advance(Index worker) {
   ascents_.back().advance(sweeper);
 }
 
-Snapshot Approximation::findings() const {
+Snapshot Approximation::conclude(DesignAlgebra& algebra) const {
   const Ascent& best = ascents_.back().bounds().back() > ascents_[plain].bounds().back()
                            ? ascents_.back()
                            : ascents_[plain];
@@ -62,7 +60,6 @@ Snapshot Approximation::findings() const {
   effects.resize(design.shard().markers());
   for (const Effect& effect : best.effects()) effects[effect.marker] = effect.value;
   Residual residual = best.residual();
-  DesignAlgebra& algebra = analysis_.sweeper(0).algebra();
   best.rule().conclude(algebra, residual, findings);
   residual = design.residual_of(response_.values);
   algebra.subtract(list_effects(effects), residual);

@@ -16,15 +16,14 @@ class Approximation final : public Job {
                 Index most_sweeps);
 
   Index steps_done() const override { return steps_; }
-  bool is_finished() const override;
+  bool is_finished() const override { return !findings_.empty(); }
   void advance(Index worker) override;
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
 
   /// "effects" and perhaps "inclusions" by marker, and "region_pips"; "estimates" of the rule's
   /// parameters and then the likelihood's; "bounds" after each sweep; and whether it "converged".
-  /// Collective over the team.
-  Snapshot findings() const;
+  const Snapshot& findings() const { return findings_; }
 
  private:
   enum Start : Index { plain, spike_slab, from_spike_slab };
@@ -32,6 +31,7 @@ class Approximation final : public Job {
   Index ascents_wanted() const;
   /// Adds the next one, at no effects.
   Ascent& add_ascent();
+  Snapshot conclude(DesignAlgebra& algebra) const;
 
   Analysis& analysis_;
   Response response_;
@@ -41,6 +41,7 @@ class Approximation final : public Job {
   Index steps_ = 0;
   std::optional<RidgeEvidence> evidence_;
   std::vector<Ascent> ascents_;  ///< by Start
+  Snapshot findings_;            ///< not saved, as one step finds them again
 };
 
 }  // namespace winnow

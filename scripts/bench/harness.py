@@ -3,6 +3,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Sequence
@@ -86,6 +87,14 @@ def medians(*timings: Callable[[], float]) -> list[float]:
     """Takes turns, so that a drift in the machine's speed meets all alike."""
     rounds = [[timing() for timing in timings] for _ in range(REPEATS)]
     return [statistics.median(times) for times in zip(*rounds)]
+
+
+def side_by_side(timing: Callable[[str], float]) -> Callable[[], float]:
+    """Half the time of two separate runs at once: what the cores and their memory bus allow."""
+    def both() -> float:
+        with ThreadPoolExecutor(2) as pool:
+            return statistics.mean(pool.map(timing, ["left", "right"])) / 2
+    return both
 
 
 def sweep_ms(data: Data, *options: object, launcher: Sequence[str] = ()) -> Callable[[], float]:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Sequence
 
-from harness import (MPIRUN, ROOT, WINNOW, Data, Peers, medians, report, run, seconds_of, sweep_ms,
-                     winnow)
+from harness import (MPIRUN, ROOT, WINNOW, Data, Peers, medians, report, run, seconds_of,
+                     side_by_side, sweep_ms, winnow)
 
 ONE_CORE = ["--threads", 1]
 
@@ -78,12 +78,15 @@ def cross_validating(mice: Data, large: Data) -> None:
     for data, model, method in [(mice, "bayes-ridge", "gibbs"), (mice, "spike-slab", "gibbs"),
                                 (large, "spike-slab", "vb")]:
         words = [*data.words(), "--model", model, "--method", method, *ONE_CORE]
-        fit, alone, farmed = medians(lambda: seconds_of(WINNOW, "fit", *words),
-                                     lambda: seconds_of(WINNOW, "cv", *words),
-                                     lambda: seconds_of(*MPIRUN, WINNOW, "cv", *words))
+        fit, alone, farmed, ceiling = medians(
+            lambda: seconds_of(WINNOW, "fit", *words), lambda: seconds_of(WINNOW, "cv", *words),
+            lambda: seconds_of(*MPIRUN, WINNOW, "cv", *words),
+            side_by_side(lambda out: seconds_of(WINNOW, "cv", *words, "--out", f"{out}-cv")))
         what = f"{model} {method}; {data.name}"
         report(f"10-fold cv, one fit: {what}", alone, fit, " s", "at most 10")
         report(f"10-fold cv on 1 rank, 2 ranks: {what}", alone, farmed, " s", "1.8")
+        report(f"10-fold cv on 1 rank, half that of 2 separate runs: {what}", alone, ceiling, " s",
+               "(the ceiling)")
 
 
 COUNTERPARTS = [("bayes-ridge", "BRR"), ("bayes-lasso", "BL"), ("extended-lasso", "BL"),

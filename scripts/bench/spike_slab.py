@@ -2,12 +2,11 @@
 import random
 import shutil
 import statistics
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Sequence
 
-from harness import (MPIRUN, Data, Fit, Peers, fit_words, medians, report, run, simulate, sweep_ms,
-                     winnow)
+from harness import (MPIRUN, Data, Fit, Peers, fit_words, medians, report, run, side_by_side,
+                     simulate, sweep_ms, winnow)
 
 PLAIN = ["--sampler", "plain"]
 DEFAULT: list[str] = []
@@ -68,15 +67,10 @@ def against_itself(mice: Data, large: Data) -> None:
 
 
 def on_two_cores(mice: Data, large: Data) -> None:
-    def side_by_side() -> float:
-        """Two separate runs at once: what the cores and their shared memory bus allow."""
-        with ThreadPoolExecutor(2) as pool:
-            fits = list(pool.map(lambda out: winnow(large, *PLAIN, out=out), ["left", "right"]))
-        return 1e3 * statistics.mean(fit.sweep_seconds for fit in fits) / 2
-
     alone, sharded, threaded, ceiling = medians(
         sweep_ms(large, *PLAIN), sweep_ms(large, *PLAIN, "--shards", 2, launcher=MPIRUN),
-        sweep_ms(large, *PLAIN, "--threads", 2), side_by_side)
+        sweep_ms(large, *PLAIN, "--threads", 2),
+        side_by_side(lambda out: 1e3 * winnow(large, *PLAIN, out=out).sweep_seconds))
     report(f"plain sweep: one core, 2 shards; {large.name}", alone, sharded, " ms", "1.5")
     report(f"plain sweep: one core, 2 threads; {large.name}", alone, threaded, " ms", "1.5")
     report(f"plain sweep: one core, half that of 2 separate runs; {large.name}", alone, ceiling,

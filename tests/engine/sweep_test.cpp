@@ -55,7 +55,7 @@ struct Problem {
     const Genotypes genotypes = store(calls);
     const Design design(genotypes, RowSet::all(rows), basis_of(covariates), 0, 1);
     const Partition neighbourhoods = Partition::regular(markers, 7);
-    const WindowGram gram(design, 2);
+    const WindowGram gram(design, false, 2);
     const std::vector grids{in_order ? Grid{gram.windows(), gram.windows(), &gram}
                                      : Grid{neighbourhoods, neighbourhoods.joined(window_size)}};
     Sweeper sweeper(design, 1);

@@ -170,7 +170,7 @@ def test_cross_validation_is_the_same_on_any_ranks_and_after_a_kill(small):
         *small, "--model", "bayes-ridge:vb,bayes-lasso", "--folds", 3, "--iterations", 3000
     ]
     winnow("cv", *arguments, "--threads", 1, "--out", "unbroken")
-    process = start([*arguments, "--threads", 1], verb="cv")
+    process = start([*arguments, "--threads", 1, "--checkpoint-every", 0], verb="cv")
     wait_for("winnow-cv.checkpoint/model2-fold1-chain2.h5", process)
     process.kill()
     assert process.wait() == -signal.SIGKILL
