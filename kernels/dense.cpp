@@ -1,9 +1,14 @@
 #include "kernels/dense.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstdint>
 
 #include <cblas.h>
 #include <omp.h>
+
+#include "kernels/instruction_set.hpp"
 
 namespace winnow::kernels {
 
@@ -27,7 +32,14 @@ void add_scaled(double factor, const double* from, std::span<double> to) {
 }
 
 double largest_magnitude(std::span<const double> values) {
-  return std::abs(values[cblas_idamax(static_cast<blasint>(values.size()), values.data(), 1)]);
+  std::int64_t bits = 0;  // non-negative doubles order as their bits do
+  vectorised([&] {
+    std::int64_t largest = 0;
+    for (const double value : values)
+      largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(value)));
+    bits = largest;
+  });
+  return std::bit_cast<double>(bits);
 }
 
 }  // namespace winnow::kernels

@@ -44,6 +44,7 @@ class Design {
 
   /// Products between individuals are weighted if records have weights.
   bool is_weighted() const { return !weights_.values.empty(); }
+  double largest_weight() const { return weights_.largest; }
   /// out = weights * vector
   void weigh(const RowVector& vector, RowVector& out) const;
   double dot(const Residual& first, const Residual& second) const;

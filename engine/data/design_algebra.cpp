@@ -42,7 +42,9 @@ void DesignAlgebra::weighted_products(const DesignColumn& column, double* out) {
   const ColumnStep step{column.centred, -1};
   columns_->subtract({&step, 1}, scratch_);
   design_.weigh(scratch_, scratch_);
-  columns_->score(scratch_, Precision::full, dealt_.own_slots(), out);
+  // A heavy record would leave the others few of the 24 bits, and the projection cancels its own.
+  const Precision precision = design_.largest_weight() > 16 ? Precision::full : Precision::sampling;
+  columns_->score(scratch_, precision, dealt_.own_slots(), out);
 }
 
 void DesignAlgebra::subtract(std::span<const Effect> changes, Residual& residual) {

@@ -8,6 +8,7 @@
 #include "engine/data/packed_products.hpp"
 #include "engine/parallel/threads.hpp"
 #include "kernels/dense.hpp"
+#include "kernels/elementary.hpp"
 #include "kernels/indexing.hpp"
 
 namespace winnow {
@@ -31,10 +32,13 @@ class PackedAlgebra final : public ColumnAlgebra {
              double* out) override {
     const double unit = score_rounded(vector.values, vector.largest, slots, out);
     if (precision == Precision::sampling) return;
-    kernels::AlignedVector<double> remainder = vector.values;
-    for (double& value : remainder) value -= unit * std::nearbyint(value / unit);
+    remainder_.resize(vector.values.size());
+    kernels::for_each(remainder_.size(),
+                      [=, to = remainder_.data(), from = vector.values.data()](Index row) {
+                        to[row] = from[row] - kernels::round_to(from[row], unit);
+                      });
     std::vector<double> rest(slots.size());
-    score_rounded(remainder, unit, slots, rest.data());
+    score_rounded(remainder_, unit, slots, rest.data());
     kernels::add_scaled(1, rest.data(), {out, slots.size()});
   }
 
@@ -228,6 +232,7 @@ class PackedAlgebra final : public ColumnAlgebra {
   std::span<const double> means_;
   Index row_parts_;
   std::vector<Share> shares_;
+  kernels::AlignedVector<double> remainder_;
 };
 
 }  // namespace

@@ -26,8 +26,18 @@ struct LiveTrait {
   Posterior posterior{};  ///< on the world's root, once done
 };
 
-/// Traits go through the farm in batches that are just large enough to give every team an equal
-/// share and every thread a job, so memory does not grow with their number.
+/// Traits go through the farm in batches, so that memory does not grow with their number. A batch
+/// gives every team an equal share and every thread a job. Variational fits end when they will, so
+/// each thread gets several, where memory allows, to even out their times.
+Index batch_size_for(const FitOptions& options, Index teams, const Genotypes& genotypes) {
+  const Index jobs = options.jobs_per_trait();
+  const Index workers = teams * options.threads;
+  const Index least = std::max(teams / std::gcd(teams, jobs), divide_up(workers, jobs));
+  if (options.method != Method::variational || workers == 1) return least;
+  const Index bytes_per_trait = 400 * (genotypes.shard.markers() + genotypes.columns->rows());
+  return least * std::clamp<Index>((Index{256} << 20) / bytes_per_trait / options.threads, 1, 8);
+}
+
 class Fit {
  public:
   Fit(const Genotypes& genotypes, const TraitSource& traits, const FitOptions& options,
@@ -37,10 +47,7 @@ class Fit {
         options_(options),
         world_(teams.world()),
         observer_(observer),
-        batch_size_(std::min(
-            traits.count,
-            std::max(teams.count() / std::gcd(teams.count(), options.jobs_per_trait()),
-                     divide_up(teams.count() * options.threads, options.jobs_per_trait())))),
+        batch_size_(std::min(traits.count, batch_size_for(options, teams.count(), genotypes))),
         jobs_per_team_(divide_up(batch_size_ * options.jobs_per_trait(), teams.count())),
         farm_(teams, options.threads, jobs_per_team_, supervisor) {}
 

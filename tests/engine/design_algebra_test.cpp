@@ -14,14 +14,14 @@ struct Shape {
   Index rows;
   double missing_rate;
   Index covariates;
-  bool weighted = false;
+  double spread_of_log_weights = 0;
 };
 
 /// One tile, several panels, missing calls from none through listed and overflowing to common.
 constexpr std::array shapes{Shape{29, 0, 0},           Shape{300, 0.01, 1},
                             Shape{777, 0.2, 5},        Shape{11'000, 0, 2},
                             Shape{11'000, 0.006, 4},   Shape{16'001, 0.02, 9},
-                            Shape{300, 0.01, 0, true}, Shape{6000, 0.1, 3, true}};
+                            Shape{300, 0.01, 0, 0.25}, Shape{6000, 0.1, 3, 1.2}};
 
 struct Products {
   arma::vec scores;
@@ -37,10 +37,12 @@ struct Problem {
       : calls(random_calls(shape.rows, 70, 0.5, shape.missing_rate, rng)),
         members(arma::find(normals(shape.rows, 1, rng) < 1.3)),
         covariates(normals(members.n_elem, shape.covariates, rng) + 3),
-        weights(shape.weighted
-                    ? arma::normalise(arma::exp(normals(members.n_elem, 1, rng) / 4), 1) *
-                          static_cast<double>(members.n_elem)
-                    : arma::mat()),
+        weights(
+            shape.spread_of_log_weights > 0
+                ? arma::normalise(
+                      arma::exp(normals(members.n_elem, 1, rng) * shape.spread_of_log_weights), 1) *
+                      static_cast<double>(members.n_elem)
+                : arma::mat()),
         trait(without_covariates(normals(members.n_elem, 1, rng), covariates, weights)) {
     for (Index marker = 0; marker < 69; ++marker) many.push_back({marker, 0.01 * rng.normal()});
   }
@@ -107,13 +109,15 @@ BOOST_AUTO_TEST_CASE(products_are_those_of_the_explicit_matrix) {
     for (const Storage storage : {Storage::packed, Storage::dense}) {
       BOOST_TEST_CONTEXT(shape.rows << " rows, missing rate " << shape.missing_rate) {
         const Products found = problem.by_engine(storage, 1);
-        // Rounding to 2^-19 at most has a standard deviation of 6e-7 in each row.
-        BOOST_TEST(distance(found.scores, expected.scores) < 3e-6 * std::sqrt(rows));
-        BOOST_TEST(distance(found.scores_after_update, expected.scores_after_update) <
-                   3e-6 * std::sqrt(rows));
-        BOOST_TEST(distance(found.scores_after_many, expected.scores_after_many) <
-                   3e-6 * std::sqrt(rows));
-        BOOST_TEST(distance(found.gram, expected.gram) < 1e-12 * rows);
+        // Rounding to 2^-19 at most has a standard deviation of 6e-7 in each row. A weighted
+        // vector's unit grows with the weights.
+        const double heaviest = problem.weights.empty() ? 1 : problem.weights.max();
+        const double rounding = 3e-6 * std::sqrt(rows) * heaviest;
+        BOOST_TEST(distance(found.scores, expected.scores) < rounding);
+        BOOST_TEST(distance(found.scores_after_update, expected.scores_after_update) < rounding);
+        BOOST_TEST(distance(found.scores_after_many, expected.scores_after_many) < rounding);
+        const bool is_rounded = heaviest > 1 && heaviest <= 16;
+        BOOST_TEST(distance(found.gram, expected.gram) < (is_rounded ? rounding : 1e-12 * rows));
         BOOST_TEST(distance(found.norms, expected.norms) < 1e-12 * rows);
       }
     }
