@@ -62,6 +62,10 @@ plant_mistake(skipping_markers_that_could_enter
   geweke_tests/bayes_r_keeps_its_prior engine/priors/bayes_r.cpp
   "(slack + penalties[k])" "(slack + penalties[largest] + 0.2)")
 
+plant_mistake(swapping_as_if_unlinked
+  geweke_tests/adaptive_shrinkage_keeps_its_prior engine/sampling/swapping_rule.cpp
+  "here * there * product" "0")
+
 plant_mistake(ignoring_the_intercept_between_levels
   geweke_tests/random_effects_keep_their_prior engine/likelihoods/random_effects.cpp
   "shares_[level] * total" "0 * total")

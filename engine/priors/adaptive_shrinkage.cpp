@@ -25,20 +25,26 @@ struct AdaptivePrior {
 class AdaptiveSampler final : public ShrinkageSampler {
  public:
   AdaptiveSampler(const PriorOptions& options, Analysis& analysis)
-      : ShrinkageSampler(analysis),
+      : ShrinkageSampler(analysis, Tails::heavy),
         prior_(options, analysis.design()),
         scale_{prior_.scale, 1, true} {}
 
   void start(Rng& rng) override { scale_.start(1 / prior_.typical_scale, rng); }
-  Evidence end_sweep(std::span<const Effect> /*effects*/) override {
+  Evidence draw_hyperparameters(std::span<const Effect> /*effects*/) override {
     scale_.draw({2 * prior_.shape * evidence().count, 2 * std::exchange(precisions_, 0)}, rng());
     return evidence();
   }
   Variance* scale() override { return &scale_; }
 
   void record(std::vector<double>& draw) const override { draw.push_back(1 / scale_.value); }
-  void save(Snapshot& snapshot) const override { snapshot["scale"] = {scale_.value}; }
-  void load(const Snapshot& snapshot) override { scale_.value = snapshot.at("scale").at(0); }
+  void save(Snapshot& snapshot) const override {
+    SwappingRule::save(snapshot);
+    snapshot["scale"] = {scale_.value};
+  }
+  void load(const Snapshot& snapshot) override {
+    SwappingRule::load(snapshot);
+    scale_.value = snapshot.at("scale").at(0);
+  }
 
  private:
   void draw_ratios(const Window& window, std::span<double> ratios) override {

@@ -1,7 +1,9 @@
 #include <numeric>
 
-#include "engine/priors/shrinkage.hpp"
+#include "engine/priors/model.hpp"
+#include "engine/sampling/swapping_rule.hpp"
 #include "kernels/elementary.hpp"
+#include "kernels/indexing.hpp"
 
 namespace winnow {
 namespace {
@@ -16,16 +18,17 @@ std::vector<double> share_prior(const PriorOptions& options) {
 
 /// An effect is in class k with probability pi_k, and is then N(0, size_k * v * residual variance).
 /// Class 0 has size 0, pi is Dirichlet, and v is inverse gamma.
-class BayesR final : public GibbsRule {
+class BayesR final : public SwappingRule {
  public:
   BayesR(const PriorOptions& options, Analysis& analysis)
-      : grid_(analysis.full_grid()),
+      : SwappingRule(analysis, Tails::heavy),
+        windows_(analysis.full_grid().windows),
         markers_(static_cast<double>(analysis.design().usable_markers())),
         share_prior_(share_prior(options)),
         fixed_shares_(options.value_of("class_shares")) {
-    for (Index window = 0; window < grid_.windows.size(); ++window) {
+    for (Index window = 0; window < windows_.size(); ++window) {
       least_norms_.push_back(1e100);
-      for (const Index marker : analysis.design().usable_in(grid_.windows[window])) {
+      for (const Index marker : analysis.design().usable_in(windows_[window])) {
         least_norms_.back() = std::min(least_norms_.back(), analysis.design().norms()[marker]);
       }
     }
@@ -45,13 +48,12 @@ class BayesR final : public GibbsRule {
   }
 
   const Grid& begin_sweep(const SweepContext& context) override {
-    context_ = context;
     counts_ = {};
     squares_ = {};
     half_precision_ = 0.5 / context.residual_variance;
     drawn_ = normals_.size();
     qtl_.clear();
-    return grid_;
+    return SwappingRule::begin_sweep(context);
   }
 
   void decide(Window& window) override {
@@ -63,13 +65,13 @@ class BayesR final : public GibbsRule {
     estimate(window);
   }
 
-  Evidence end_sweep(std::span<const Effect> effects) override {
+  Evidence draw_hyperparameters(std::span<const Effect> effects) override {
     const auto included = static_cast<double>(effects.size());
     counts_[0] = markers_ - included;
     double weighted_squares = 0;
     for (Index k = 1; k < classes; ++k) weighted_squares += squares_[k] / sizes_[k];
-    ratio_.draw({included, weighted_squares / context_.residual_variance}, *context_.rng);
-    draw_shares(*context_.rng);
+    ratio_.draw({included, weighted_squares / residual_variance()}, rng());
+    draw_shares(rng());
     return {included, weighted_squares / ratio_.value};
   }
 
@@ -83,10 +85,12 @@ class BayesR final : public GibbsRule {
     draw.push_back(ratio_.value);
   }
   void save(Snapshot& snapshot) const override {
+    SwappingRule::save(snapshot);
     snapshot["class_shares"].assign(shares_.begin(), shares_.end());
     snapshot["genetic_variance_ratio"] = {ratio_.value};
   }
   void load(const Snapshot& snapshot) override {
+    SwappingRule::load(snapshot);
     std::copy_n(snapshot.at("class_shares").begin(), classes, shares_.begin());
     ratio_.value = snapshot.at("genetic_variance_ratio").at(0);
   }
@@ -109,8 +113,8 @@ class BayesR final : public GibbsRule {
   void prepare(const Window& window) {
     const Index count = window.size();
     const double* norms = window.norms();
-    const double variance = context_.residual_variance;
-    const double least_norm = least_norms_[window.markers().front() / grid_.windows[0].size()];
+    const double variance = residual_variance();
+    const double least_norm = least_norms_[window.markers().front() / windows_[0].size()];
     ByClass ratios{};
     ByClass odds{};
     ByClass penalties{};
@@ -119,7 +123,7 @@ class BayesR final : public GibbsRule {
       odds[k] = shares_[k] / shares_[0];
       penalties[k] = std::log1p(ratios[k] * least_norm) / 2;
     }
-    context_.rng->fill_uniform({uniforms_.data(), count});
+    rng().fill_uniform({uniforms_.data(), count});
     kernels::for_each(count, [=, this, prior_odds = odds[1] + odds[2] + odds[3]](Index at) {
       const double slack =
           kernels::positive_log((1 - uniforms_[at]) / (uniforms_[at] * prior_odds));
@@ -134,7 +138,7 @@ class BayesR final : public GibbsRule {
       surely_out_below_[at] = norms[at] > 0 ? 2 * variance * least : 1;
     });
     std::fill_n(&surely_out_below_[count], round_up(count, WindowGram::block) - count, 1);
-    context_.rng->fill_normal({normals_.data(), std::exchange(drawn_, 0)});
+    rng().fill_normal({normals_.data(), std::exchange(drawn_, 0)});
   }
 
   /// In proportion to the classes' probabilities, and over the largest's, so that none overflows.
@@ -152,8 +156,8 @@ class BayesR final : public GibbsRule {
     const double point = uniforms_[at] * ((none + small) + (medium + large));
     const Index k =
         Index{point > none} + Index{point > none + small} + Index{point > none + small + medium};
-    const double effect = fit * gains_[k][at] +
-                          std::sqrt(context_.residual_variance * gains_[k][at]) * normals_[drawn_];
+    const double effect =
+        fit * gains_[k][at] + std::sqrt(residual_variance() * gains_[k][at]) * normals_[drawn_];
     choices_[drawn_++] = {at, k};
     return effect;
   }
@@ -170,7 +174,7 @@ class BayesR final : public GibbsRule {
   void estimate(const Window& window) {
     estimates_.resize(window.size());
     kernels::for_each(window.size(), [this, fits = window.fits(), out = estimates_.pointers(),
-                                      variance = context_.residual_variance,
+                                      variance = residual_variance(),
                                       half_precision = half_precision_](Index at) {
       const double fit = fits[at];
       const auto [none, small, medium, large] = weights(at, fit, half_precision);
@@ -185,10 +189,10 @@ class BayesR final : public GibbsRule {
       out.effects[at] = fit * gain;
       out.squares[at] = fit * fit * squared_gain + variance * gain;
     });
-    context_.tally->add(window.markers(), estimates_);
+    tally().add(window.markers(), estimates_);
   }
 
-  const Grid& grid_;
+  const Partition& windows_;
   double markers_;
   std::vector<double> least_norms_;  ///< by window
   std::vector<double> share_prior_;
@@ -197,7 +201,6 @@ class BayesR final : public GibbsRule {
   ByClass shares_{};
   Variance ratio_;
 
-  SweepContext context_;
   ByClass counts_{};
   ByClass squares_{};
   double half_precision_ = 0;

@@ -26,7 +26,7 @@ template <bool extended>
 class LassoSampler final : public ShrinkageSampler {
  public:
   LassoSampler(const PriorOptions& options, Analysis& analysis)
-      : ShrinkageSampler(analysis),
+      : ShrinkageSampler(analysis, extended ? Tails::heavy : Tails::light),
         scale_{scale_prior(options, analysis.design()),
                options.mean_ratio(analysis.design()) / (extended ? 10 : 2)},
         eta_prior_(options),
@@ -34,7 +34,7 @@ class LassoSampler final : public ShrinkageSampler {
               eta_prior_.shape / eta_prior_.rate) {}
 
   void start(Rng& rng) override { scale_.start(scale_.value, rng); }
-  Evidence end_sweep(std::span<const Effect> /*effects*/) override {
+  Evidence draw_hyperparameters(std::span<const Effect> /*effects*/) override {
     scale_.draw({2 * evidence().count, std::exchange(weighted_ratios_, 0)}, rng());
     return evidence();
   }
@@ -42,15 +42,21 @@ class LassoSampler final : public ShrinkageSampler {
 
   void record(std::vector<double>& draw) const override { draw.push_back(1 / scale_.value); }
   void save(Snapshot& snapshot) const override {
+    SwappingRule::save(snapshot);
     snapshot["scale"] = {scale_.value};
     snapshot["etas"] = etas_;
   }
   void load(const Snapshot& snapshot) override {
+    SwappingRule::load(snapshot);
     scale_.value = snapshot.at("scale").at(0);
     etas_ = snapshot.at("etas");
   }
 
  private:
+  void swap(Index marker, Index other) override {
+    if constexpr (extended) std::swap(etas_[marker], etas_[other]);
+  }
+
   void draw_ratios(const Window& window, std::span<double> ratios) override {
     const std::span spare = spare_.for_window(window);
     double* etas = extended ? &etas_[window.markers().front()] : nullptr;

@@ -8,11 +8,11 @@ namespace {
 class RidgeSampler final : public ShrinkageSampler {
  public:
   RidgeSampler(const PriorOptions& options, Analysis& analysis)
-      : ShrinkageSampler(analysis),
+      : ShrinkageSampler(analysis, Tails::light),
         ratio_{ridge_prior(options, analysis.design()), options.mean_ratio(analysis.design())} {}
 
   void start(Rng& rng) override { ratio_.start(ratio_.value, rng); }
-  Evidence end_sweep(std::span<const Effect> /*effects*/) override {
+  Evidence draw_hyperparameters(std::span<const Effect> /*effects*/) override {
     const double squares = evidence().squares * ratio_.value;
     ratio_.draw({evidence().count, squares / residual_variance()}, rng());
     return {evidence().count, squares / ratio_.value};

@@ -7,14 +7,13 @@
 
 namespace winnow {
 
-ShrinkageSampler::ShrinkageSampler(Analysis& analysis)
-    : grid_(analysis.full_grid()),
+ShrinkageSampler::ShrinkageSampler(Analysis& analysis, Tails tails)
+    : SwappingRule(analysis, tails),
       evidence_{static_cast<double>(analysis.design().usable_markers()), 0} {}
 
 const Grid& ShrinkageSampler::begin_sweep(const SweepContext& context) {
-  context_ = context;
   evidence_.squares = 0;
-  return grid_;
+  return SwappingRule::begin_sweep(context);
 }
 
 void ShrinkageSampler::decide(Window& window) {
@@ -43,7 +42,7 @@ void ShrinkageSampler::decide(Window& window) {
     noise[at] = effects[at] / ratios[at];
   });
   evidence_.squares += kernels::dot(noise, window.effects());
-  context_.tally->add(window.markers(), estimates_);
+  tally().add(window.markers(), estimates_);
 }
 
 ShrinkageApproximation::ShrinkageApproximation(const PriorOptions& options, Analysis& analysis,

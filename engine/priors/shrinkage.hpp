@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/priors/model.hpp"
+#include "engine/sampling/swapping_rule.hpp"
 #include "kernels/indexing.hpp"
 
 namespace winnow {
@@ -19,9 +20,9 @@ class WindowArray {
 
 /// Gibbs sampling where marker j's effect is N(0, v_j * residual variance). A prior brings the
 /// ratios v_j. It draws them just before the effects, so that they need not be kept.
-class ShrinkageSampler : public GibbsRule {
+class ShrinkageSampler : public SwappingRule {
  public:
-  explicit ShrinkageSampler(Analysis& analysis);
+  ShrinkageSampler(Analysis& analysis, Tails tails);
 
   const Grid& begin_sweep(const SweepContext& context) final;
   void decide(Window& window) final;
@@ -30,14 +31,10 @@ class ShrinkageSampler : public GibbsRule {
   /// Given the window's effects. Ratios must be positive; those of markers set aside are not used.
   virtual void draw_ratios(const Window& window, std::span<double> ratios) = 0;
 
-  Rng& rng() const { return *context_.rng; }
-  double residual_variance() const { return context_.residual_variance; }
   /// Of this sweep: the number of effects, and their squares over their ratios.
   const Evidence& evidence() const { return evidence_; }
 
  private:
-  const Grid& grid_;
-  SweepContext context_;
   Evidence evidence_;
   WindowArray ratios_;
   WindowArray gains_;

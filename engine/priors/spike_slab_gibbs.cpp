@@ -55,10 +55,7 @@ class SpikeSlab final : public GibbsRule {
     context_.tally->add(window.markers(), estimates_);
   }
 
-  std::span<const MarkerSet> extra_sets() const override {
-    constexpr Index sweeps_per_visit = 5;
-    return context_.sweep % sweeps_per_visit == 0 ? proxies_.sets() : std::span<const MarkerSet>{};
-  }
+  std::span<const MarkerSet> extra_sets() const override { return proxies_.sets(context_.sweep); }
 
   /// Its estimates are not tallied: the windows have covered every marker once.
   void decide_set(Window& window) override {
@@ -106,8 +103,10 @@ class SpikeSlab final : public GibbsRule {
     if (sweep >= first_lesson && (sweep == burn_in || std::has_single_bit(sweep))) {
       rates_.learn(context_.tally->inclusions(), sweep, regions_);
     }
-    if (sweep > 0 && (sweep == burn_in / 8 || sweep == burn_in / 2)) {
-      proxies_.learn(context_.tally->inclusions(), sweep, regions_, *context_.algebra);
+    if (ProxySets::is_time_to_learn(sweep, burn_in)) {
+      constexpr Index near = 32;  // markers; so close, one of the grids has both in a neighbourhood
+      proxies_.learn(likely_leads(context_.tally->inclusions(), sweep, regions_), near,
+                     *context_.algebra);
     }
   }
 

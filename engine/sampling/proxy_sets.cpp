@@ -4,10 +4,9 @@
 
 namespace winnow {
 
-void ProxySets::learn(std::span<const double> inclusions, Index sweeps, const Partition& regions,
-                      DesignAlgebra& algebra) {
+std::vector<Index> likely_leads(std::span<const double> inclusions, Index sweeps,
+                                const Partition& regions) {
   constexpr double likely = 0.25;
-  constexpr Index near = 32;  // markers; so close, one of the grids has both in a neighbourhood
   std::vector<Index> leads;
   for (Index region = 0; region < regions.size(); ++region) {
     const std::span own = inclusions.subspan(regions[region].first, regions[region].size());
@@ -18,6 +17,10 @@ void ProxySets::learn(std::span<const double> inclusions, Index sweeps, const Pa
     const auto lead = std::ranges::find_if(own, [=](double sum) { return sum >= nearly_best; });
     leads.push_back(regions[region].first + (lead - own.begin()));
   }
+  return leads;
+}
+
+void ProxySets::learn(std::span<const Index> leads, Index near, DesignAlgebra& algebra) {
   // Earlier sets stay: a QTL that they have spread thinly no longer looks likely anywhere.
   std::vector<MarkerSet> found = find_proxies(algebra, leads);
   for (Index at = 0; at < leads.size(); ++at) {

@@ -6,15 +6,20 @@
 
 namespace winnow {
 
-/// Likely QTL with their distant proxies, as an unmapped or misplaced marker is. Without a move
-/// between them, every chain would keep whichever it met first. Must not change after burn-in.
+/// Likely QTL with their proxies. Without a move between them, every chain would keep whichever it
+/// met first. Must not change after burn-in.
 class ProxySets {
  public:
-  std::span<const MarkerSet> sets() const { return sets_; }
+  static bool is_time_to_learn(Index sweep, Index burn_in) {
+    return sweep > 0 && (sweep == burn_in / 8 || sweep == burn_in / 2);
+  }
+  /// They are visited in every fifth sweep.
+  std::span<const MarkerSet> sets(Index sweep) const {
+    return std::span(sets_).first(sweep % 5 == 0 ? sets_.size() : 0);
+  }
 
-  /// `inclusions` are summed over `sweeps`.
-  void learn(std::span<const double> inclusions, Index sweeps, const Partition& regions,
-             DesignAlgebra& algebra);
+  /// Adds those of each lead's sets that reach further from it than `near` markers.
+  void learn(std::span<const Index> leads, Index near, DesignAlgebra& algebra);
 
   void save(Snapshot& snapshot) const;
   void load(const Snapshot& snapshot);
@@ -22,5 +27,10 @@ class ProxySets {
  private:
   std::vector<MarkerSet> sets_;
 };
+
+/// The best marker of each region that is likely to hold a QTL. `inclusions` are summed over
+/// `sweeps`.
+std::vector<Index> likely_leads(std::span<const double> inclusions, Index sweeps,
+                                const Partition& regions);
 
 }  // namespace winnow

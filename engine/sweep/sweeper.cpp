@@ -30,21 +30,25 @@ void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,
     window.close(effects);
   }
 
-  for (const MarkerSet& set : rule.extra_sets()) {
-    const auto in_set = [&](const Effect& effect) {
-      return std::ranges::binary_search(set, effect.marker);
-    };
-    previous_.clear();
-    std::ranges::copy_if(effects, std::back_inserter(previous_), in_set);
-    if (previous_.empty()) continue;
-    window.open_set(set, previous_, residual);
-    rule.decide_set(window);
-    std::erase_if(effects, in_set);
-    const auto others = std::ssize(effects);
-    window.close(effects);
-    std::ranges::inplace_merge(effects, effects.begin() + others, {}, &Effect::marker);
-  }
+  for (const MarkerSet& set : rule.extra_sets()) decide_set(set, rule, window, effects, residual);
   window.finish(residual);
+}
+
+void Sweeper::decide_set(const MarkerSet& set, Rule& rule, Window& window,
+                         std::vector<Effect>& effects, Residual& residual) {
+  const auto first = std::ranges::lower_bound(effects, set.front(), {}, &Effect::marker);
+  const auto last = std::ranges::upper_bound(first, effects.end(), set.back(), {}, &Effect::marker);
+  previous_.clear();
+  others_.clear();
+  std::partition_copy(
+      first, last, std::back_inserter(previous_), std::back_inserter(others_),
+      [&](const Effect& effect) { return std::ranges::binary_search(set, effect.marker); });
+  if (previous_.empty()) return;
+  window.open_set(set, previous_, residual);
+  rule.decide_set(window);
+  previous_.clear();
+  window.close(previous_);
+  std::ranges::merge(previous_, others_, first, {}, &Effect::marker, &Effect::marker);
 }
 
 }  // namespace winnow

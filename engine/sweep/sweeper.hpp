@@ -18,7 +18,8 @@ class Rule {
                              std::vector<Index>& visits);
   virtual void decide(Window& window) = 0;
 
-  /// Further sets of markers to decide together, after the windows, if they hold an effect.
+  /// Further sets of markers to decide together, after the windows, if they hold an effect. The
+  /// number of effects in a set must stay the same.
   virtual std::span<const MarkerSet> extra_sets() const { return {}; }
   virtual void decide_set(Window& /*window*/) {}
 };
@@ -43,10 +44,14 @@ class Sweeper {
   void sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects, Residual& residual);
 
  private:
+  void decide_set(const MarkerSet& set, Rule& rule, Window& window, std::vector<Effect>& effects,
+                  Residual& residual);
+
   DesignAlgebra algebra_;
   std::map<const Grid*, Window> windows_;
   std::vector<Index> visits_;
   std::vector<Effect> previous_;
+  std::vector<Effect> others_;
 };
 
 }  // namespace winnow

@@ -35,7 +35,10 @@ class Window {
   /// For a position in the present neighbourhood.
   void set_effect(Index position, double effect);
 
-  /// Instead of those two, on a grid that holds its Gram matrix: sets every effect in turn to
+  /// Its Gram entries with the positions from the present neighbourhood on, until the next call.
+  const float* gram_row(Index position);
+
+  /// Instead of those, on a grid that holds its Gram matrix: sets every effect in turn to
   /// `decide(position, fit)`, where the fit is x'r with the marker's own effect left out of r.
   /// It is also called for the padding, where the norms are zero.
   template <class Decide>
@@ -58,8 +61,6 @@ class Window {
   /// Unlike a comparison, it needs no branch.
   static bool is_zero(double value) { return std::bit_cast<std::uint64_t>(value) << 1 == 0; }
 
-  /// Gram entries for the positions from the present neighbourhood on.
-  const float* gram_row(Index position);
   std::span<const Effect> take_changes() {
     return {changes_.data(), std::exchange(change_count_, 0)};
   }

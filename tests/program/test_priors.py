@@ -182,6 +182,17 @@ def test_variational_pips_are_shared_by_identical_markers_near_and_far(small):
     assert column("winnow.regions.tsv", "pip").max() < 0.85
 
 
+@pytest.mark.parametrize("model", ["bayes-r", "extended-lasso", "adaptive-shrinkage"])
+def test_sampled_effects_are_shared_by_identical_markers_near_and_far(small, model):
+    calls = read_calls("sim")
+    calls[:, [101, 900]], calls[:, 1200] = calls[:, [100]], 2 - calls[:, 100]
+    trait = 2 * np.nan_to_num(calls[:, 100], nan=1) + np.random.default_rng(1).normal(size=331)
+    winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno",
+           write_columns("y.csv", y=trait), "--model", model, "--iterations", 5000, "--chains", 1)
+    effects = column("winnow.markers.tsv", "effect")[[100, 101, 900, 1200]] * [1, 1, 1, -1]
+    assert effects == pytest.approx(effects.mean(), rel=0.25)
+
+
 @pytest.mark.parametrize("model", ["extended-lasso", "adaptive-shrinkage"])
 def test_variational_fits_find_sparse_signal_among_many_markers(model):
     generator = np.random.default_rng(4)
