@@ -62,7 +62,7 @@ class BayesR final : public SwappingRule {
       return fit * fit < surely_out_below_[at] ? 0 : draw_effect(at, fit);
     });
     count(window);
-    estimate(window);
+    if (is_kept()) estimate(window);
   }
 
   Evidence draw_hyperparameters(std::span<const Effect> effects) override {
@@ -152,14 +152,17 @@ class BayesR final : public SwappingRule {
   }
 
   double draw_effect(Index at, double fit) {
+    // One for each class, while the weights are still being computed.
+    const auto effect = [&, normal = normals_[drawn_]](Index k) {
+      return fit * gains_[k][at] + std::sqrt(residual_variance() * gains_[k][at]) * normal;
+    };
+    const ByClass effects{0, effect(1), effect(2), effect(3)};
     const auto [none, small, medium, large] = weights(at, fit, half_precision_);
     const double point = uniforms_[at] * ((none + small) + (medium + large));
     const Index k =
         Index{point > none} + Index{point > none + small} + Index{point > none + small + medium};
-    const double effect =
-        fit * gains_[k][at] + std::sqrt(residual_variance() * gains_[k][at]) * normals_[drawn_];
     choices_[drawn_++] = {at, k};
-    return effect;
+    return effects[k];
   }
 
   void count(const Window& window) {

@@ -29,6 +29,7 @@ class SwappingRule : public GibbsRule {
 
   Rng& rng() const { return *context_.rng; }
   double residual_variance() const { return context_.residual_variance; }
+  bool is_kept() const { return context_.sweep >= context_.burn_in; }
   MarkerTally& tally() const { return *context_.tally; }
 
  private:

@@ -87,35 +87,32 @@ const float* Window::gram_row(Index position) {
 
 void Window::close(std::vector<Effect>& effects) {
   for (auto* list : {&kept_, &changes_}) list->resize(scores_.size());
-  Effect* kept = kept_.data();
-  Effect* changed = changes_.data();
-  kernels::vectorised([&, now = effects_.data(), before = opening_effects_.data(),
-                       markers = markers_] {
-    Effect* next_kept = kept;
-    Effect* next_changed = changed;
-    for (Index first = 0; first < markers.size(); first += padding) {
-      std::uint64_t any_bits = 0;
-#pragma omp simd reduction(| : any_bits)
-      for (Index at = first; at < first + padding; ++at) {
-        any_bits |=
-            std::bit_cast<std::uint64_t>(now[at]) | std::bit_cast<std::uint64_t>(before[at]);
-      }
-      if (any_bits == 0) continue;
-
-      for (Index at = first, last = std::min(first + padding, markers.size()); at < last; ++at) {
-        const Effect effect{markers[at], now[at]};
-        const double change = effect.value - before[at];
-        *next_kept = effect;
-        *next_changed = {effect.marker, change};
-        next_kept += is_zero(effect.value) ? 0 : 1;
-        next_changed += is_zero(change) ? 0 : 1;
-      }
-    }
-    kept = next_kept;
-    changed = next_changed;
-  });
-  effects.insert(effects.end(), kept_.data(), kept);
-  change_count_ = changed - changes_.data();
+  kernels::vectorised(
+      [&, now = effects_.data(), before = opening_effects_.data(), markers = markers_] {
+        Effect* kept = kept_.data();
+        Effect* changed = changes_.data();
+        const auto list = [&](Index at) {
+          const Effect effect{markers[at], now[at]};
+          const double change = effect.value - before[at];
+          *kept = effect;
+          *changed = {effect.marker, change};
+          kept += bits(effect.value) == 0 ? 0 : 1;
+          changed += bits(change) == 0 ? 0 : 1;
+        };
+        for (const Step& step : std::span(steps_).first(step_count_.value_or(0)))
+          list(step.position);
+        for (Index first = 0; !step_count_ && first < markers.size(); first += padding) {
+          std::uint64_t any = 0;
+#pragma omp simd reduction(| : any)
+          for (Index at = first; at < first + padding; ++at)
+            any |= bits(now[at]) | bits(before[at]);
+          if (any == 0) continue;
+          for (Index at = first; at < std::min(first + padding, markers.size()); ++at) list(at);
+        }
+        effects.insert(effects.end(), kept_.data(), kept);
+        change_count_ = changed - changes_.data();
+      });
+  step_count_.reset();
 }
 
 }  // namespace winnow

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <bit>
+#include <optional>
 #include <utility>
 
 #include "engine/sweep/gram_cache.hpp"
@@ -58,8 +59,8 @@ class Window {
   void finish(Residual& residual) { algebra_.subtract(take_changes(), residual); }
 
  private:
-  /// Unlike a comparison, it needs no branch.
-  static bool is_zero(double value) { return std::bit_cast<std::uint64_t>(value) << 1 == 0; }
+  /// Zero for a zero of either sign. Unlike a comparison, testing it needs no branch.
+  static std::uint64_t bits(double value) { return std::bit_cast<std::uint64_t>(value) << 1; }
 
   std::span<const Effect> take_changes() {
     return {changes_.data(), std::exchange(change_count_, 0)};
@@ -81,7 +82,8 @@ class Window {
     std::uint32_t position;
     float change;
   };
-  std::vector<Step> steps_;  ///< of decide_in_order
+  std::vector<Step> steps_;  ///< of decide_in_order: every position that has or had an effect
+  std::optional<Index> step_count_;
   std::vector<Effect> kept_;
   std::vector<Effect> changes_;
   Index change_count_ = 0;
@@ -130,10 +132,12 @@ void Window::decide_in_order(Decide decide) {
         scores[at] = fit;
         effects[at] = effect;
         steps[step_count] = {static_cast<std::uint32_t>(at), static_cast<float>(change)};
-        step_count += is_zero(change) ? 0 : 1;
+        step_count += (bits(change) | bits(effect)) == 0 ? 0 : 1;
       }
       rows += block;
     }
+    while (step_count > 0 && steps[step_count - 1].position >= size()) --step_count;
+    step_count_ = step_count;
   });
 }
 
