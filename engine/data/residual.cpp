@@ -1,5 +1,7 @@
 #include "engine/data/residual.hpp"
 
+#include <algorithm>
+
 #include "kernels/dense.hpp"
 
 namespace winnow {
@@ -12,6 +14,7 @@ void Residual::add(double factor, const Residual& other) {
 
 std::vector<Effect> list_effects(std::span<const double> by_marker) {
   std::vector<Effect> effects;
+  effects.reserve(by_marker.size() - std::ranges::count(by_marker, 0.0));
   for (Index marker = 0; marker < by_marker.size(); ++marker) {
     if (by_marker[marker] != 0) effects.push_back({marker, by_marker[marker]});
   }

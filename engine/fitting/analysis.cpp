@@ -40,13 +40,4 @@ const Grid& Analysis::full_grid() {
   return grid;
 }
 
-Snapshot Analysis::describe() const {
-  Snapshot description;
-  description["means"] = design_.shard().gather(design_.means());
-  description["scales"] = design_.shard().gather(design_.scales());
-  if (regions_)
-    description["region_starts"].assign(regions_->starts().begin(), regions_->starts().end());
-  return description;
-}
-
 }  // namespace winnow

@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "engine/parallel/job.hpp"
 #include "engine/prediction/genetic_values.hpp"
 #include "engine/sampling/sweep_plan.hpp"
 #include "engine/sweep/sweeper.hpp"
@@ -38,9 +37,6 @@ class Analysis {
   const SweepPlan& plan();
   /// For rules that decide every marker in order.
   const Grid& full_grid();
-
-  /// Markers' "means" and "scales", and "region_starts" if any; whole on the team's root.
-  Snapshot describe() const;
 
  private:
   struct Worker {

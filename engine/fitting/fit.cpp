@@ -76,13 +76,10 @@ class Fit {
     work_on(batch);
     if (options_.method != Method::variational) return;
     for (LiveTrait& live : batch) {
-      Snapshot description = describe(live);
+      live.posterior = outline(live);
       Snapshot findings = approximation_of(live);
-      if (world_.is_root()) {
-        live.posterior = outline_posterior(live.trait, *options_.model, description);
-        fill_from_approximation(std::move(findings), live.posterior);
-      }
-      conclude(live, std::move(description));
+      if (world_.is_root()) fill_from_approximation(std::move(findings), live.posterior);
+      conclude(live);
     }
   }
 
@@ -207,8 +204,15 @@ class Fit {
     if (world_.is_root()) observer_.end_work();
   }
 
-  Snapshot describe(const LiveTrait& live) const {
-    return farm_.collect(live.tickets.back(), [&] { return live.analysis->describe(); });
+  Posterior outline(const LiveTrait& live) const {
+    Snapshot regions = farm_.collect(live.tickets.back(), [&] {
+      if (options_.model->inclusion == nullptr) return Snapshot{{"starts", {0}}};
+      const std::span starts = live.analysis->regions().starts();
+      return Snapshot{{"starts", {starts.begin(), starts.end()}}};
+    });
+    if (!world_.is_root()) return {};
+    return outline_posterior(live.trait, *options_.model,
+                             Partition({regions["starts"].begin(), regions["starts"].end()}));
   }
 
   Snapshot approximation_of(const LiveTrait& live) const {
@@ -216,9 +220,7 @@ class Fit {
   }
 
   void examine(LiveTrait& live) {
-    Snapshot description = describe(live);
-    Posterior posterior;
-    if (world_.is_root()) posterior = outline_posterior(live.trait, *options_.model, description);
+    Posterior posterior = outline(live);
     posterior.kept_sweeps = live.length - options_.schedule.burn_in;
     const auto inclusion = options_.model->inclusion;
     ChainPool pool(std::move(posterior),
@@ -234,30 +236,31 @@ class Fit {
     }
     if (world_.any(live.posterior.convergence.passed) ||
         live.length == options_.schedule.last_length) {
-      return conclude(live, std::move(description));
+      return conclude(live);
     }
     live.posterior = {};
     set_length(live, live.length + 1);
   }
 
   /// What needs both the pooled effects and the genotypes.
-  void conclude(LiveTrait& live, Snapshot description) {
+  void conclude(LiveTrait& live) {
     Posterior& posterior = live.posterior;
     world_.broadcast(posterior.markers.effect, 0);
     Snapshot products = farm_.collect(live.tickets.back(), [&] {
       Snapshot made;
-      made["values"] = live.analysis->genetic_values(0).of(list_effects(posterior.markers.effect));
+      made["genetic_values"] =
+          live.analysis->genetic_values(0).of(list_effects(posterior.markers.effect));
       if (!options_.is_for_prediction) {
-        made["alone"] =
+        made["log10_bf_alone"] =
             log10_bayes_factors_alone(live.analysis->sweeper(0).algebra(), live.trait.response);
       }
+      const Design& design = live.analysis->design();
+      made["means"] = design.shard().gather(design.means());
+      made["scales"] = design.shard().gather(design.scales());
       return made;
     });
     live.done = true;
-    if (!world_.is_root()) return;
-    posterior.genetic_values = std::move(products["values"]);
-    posterior.markers.log10_bf_alone = std::move(products["alone"]);
-    complete_posterior(live.trait, options_, std::move(description), posterior);
+    if (world_.is_root()) complete_posterior(live.trait, options_, std::move(products), posterior);
   }
 
   const Genotypes& genotypes_;

@@ -5,7 +5,7 @@
 
 namespace winnow {
 
-Posterior outline_posterior(const Trait& trait, const Model& model, const Snapshot& description) {
+Posterior outline_posterior(const Trait& trait, const Model& model, Partition regions) {
   using Role = Parameter::Role;
   Posterior outline;
   const auto add = [&](const std::vector<std::string>& names, Role role) {
@@ -16,10 +16,7 @@ Posterior outline_posterior(const Trait& trait, const Model& model, const Snapsh
   add(trait.covariates.names(), Role::covariate);
   for (const RandomFactor& factor : trait.random_factors) add({factor.name}, Role::random);
   outline.terms = trait.terms;
-  if (model.inclusion != nullptr) {
-    const auto& starts = description.at("region_starts");
-    outline.regions.markers = Partition({starts.begin(), starts.end()});
-  }
+  outline.regions.markers = std::move(regions);
   return outline;
 }
 
@@ -37,10 +34,12 @@ void fill_from_approximation(Snapshot findings, Posterior& outline) {
   outline.parameters.back().summary.mean = outline.lower_bounds.back();
 }
 
-void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot description,
+void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot products,
                         Posterior& posterior) {
-  posterior.markers.mean_value = std::move(description.at("means"));
-  posterior.to_trait_units(description.at("scales"), trait.response.scale);
+  posterior.markers.mean_value = std::move(products.at("means"));
+  posterior.markers.log10_bf_alone = std::move(products["log10_bf_alone"]);
+  posterior.genetic_values = std::move(products.at("genetic_values"));
+  posterior.to_trait_units(products.at("scales"), trait.response.scale);
   posterior.regions.q_value = bayesian_q_values(posterior.regions.pip);
   if (options.model->inclusion != nullptr) {
     const InclusionPriors priors =

@@ -129,8 +129,7 @@ void AlignedFit::check_frequencies(std::span<const double> means) const {
   if (mirrored < 10 || 10 * mirrored < telling) return;
   throw InputError(
       "{} seems to count the other allele than the fit's genotypes: of {} with a clearly rarer "
-      "allele, {} "
-      "have it the other way round; code both alike, or add --trust-coding",
+      "allele, {} have it the other way round; code both alike, or add --trust-coding",
       file_.files()[0].path, count_of(telling, "marker"), mirrored);
 }
 

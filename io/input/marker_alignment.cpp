@@ -1,6 +1,7 @@
 #include "io/input/marker_alignment.hpp"
 
 #include <cmath>
+#include <numeric>
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
 #include <fmt/core.h>
@@ -50,15 +51,19 @@ class Matcher {
           std::span<const Index> offered, MarkerAlignment& alignment)
       : fitted_(fitted),
         other_(other),
-        wanted_(wanted.begin(), wanted.end()),
+        unmatched_(fitted.size()),
         offered_(offered.begin(), offered.end()),
-        alignment_(alignment) {}
+        alignment_(alignment) {
+    std::iota(unmatched_.begin(), unmatched_.end(), 0);
+    for (const Index marker : wanted) counts_[marker] = true;
+  }
 
   /// Returns how many it paired. Markers with an empty key are left.
   template <class KeyOf>
   Index match_by(KeyOf key_of) {
-    if (wanted_.empty()) return 0;
-    const std::vector<Entry> left = sorted(fitted_, wanted_, key_of);
+    const Index before = left_to_count();
+    if (before == 0) return 0;
+    const std::vector<Entry> left = sorted(fitted_, unmatched_, key_of);
     const std::vector<Entry> right = sorted(other_, offered_, key_of);
     const auto run_from = [](auto first, auto end, std::uint64_t hash) {
       return std::span(
@@ -72,13 +77,15 @@ class Matcher {
       ours += std::ssize(run);
     }
     std::erase_if(offered_, [&](Index marker) { return taken_[marker]; });
-    return std::erase_if(wanted_, [&](Index marker) {
+    std::erase_if(unmatched_, [&](Index marker) {
       return alignment_.matches[marker].marker != MarkerAlignment::absent;
     });
+    return before - left_to_count();
   }
 
   Index clashes() const {
-    return std::ranges::count_if(wanted_, [&](Index marker) { return clashed_[marker]; });
+    return std::ranges::count_if(unmatched_,
+                                 [&](Index marker) { return counts_[marker] && clashed_[marker]; });
   }
 
  private:
@@ -86,6 +93,10 @@ class Matcher {
     std::uint64_t hash;
     Index marker;
   };
+
+  Index left_to_count() const {
+    return std::ranges::count_if(unmatched_, [&](Index marker) { return counts_[marker]; });
+  }
 
   template <class KeyOf>
   static std::vector<Entry> sorted(const MarkerTable& table, std::span<const Index> markers,
@@ -123,18 +134,20 @@ class Matcher {
         continue;
       const Alleles alleles = compare(marker, partner);
       alignment_.matches[one.marker] = {found->marker, alleles == Alleles::swapped};
+      taken_[found->marker] = true;
+      if (!counts_[one.marker]) continue;
       alignment_.swapped += alleles == Alleles::swapped ? 1 : 0;
       alignment_.without_alleles += alleles == Alleles::unnamed ? 1 : 0;
-      taken_[found->marker] = true;
     }
   }
 
   const MarkerTable& fitted_;
   const MarkerTable& other_;
-  std::vector<Index> wanted_;
+  std::vector<Index> unmatched_;
   std::vector<Index> offered_;
   MarkerAlignment& alignment_;
   std::vector<bool> taken_ = std::vector<bool>(other_.size());
+  std::vector<bool> counts_ = std::vector<bool>(fitted_.size());
   std::vector<bool> clashed_ = std::vector<bool>(fitted_.size());
 };
 

@@ -16,7 +16,8 @@ struct MarkerAlignment {
     bool is_swapped = false;  ///< it counts the other allele
   };
 
-  /// `wanted` indexes `fitted`, and `offered` indexes `other`.
+  /// `offered` indexes `other`. Only the `wanted` markers of `fitted` are counted; but all are
+  /// matched, so that none of the others is taken for a wanted one at the same position.
   MarkerAlignment(const MarkerTable& fitted, std::span<const Index> wanted,
                   const MarkerTable& other, std::span<const Index> offered);
 

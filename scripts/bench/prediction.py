@@ -91,7 +91,8 @@ def cross_validating(mice: Data, large: Data) -> None:
 
 COUNTERPARTS = [("bayes-ridge", "BRR"), ("bayes-lasso", "BL"), ("extended-lasso", "BL"),
                 ("adaptive-shrinkage", "BayesA"), ("bayes-r", "BayesC"),
-                ("spike-slab", "SparseBayesC"), ("spike-slab --prior-qtl 1e6", "BayesC")]
+                ("spike-slab", "SparseBayesC"),
+                ("spike-slab --prior-qtl 1e6 --sampler plain --iterations 2000", "BayesC")]
 
 
 def accuracy(peers: Peers, mice: Data, wheat: Path) -> None:

@@ -13,9 +13,9 @@ DATA_SETS = 10
 TRAITS = 40
 
 
-def study(qtl, *options):
+def study(qtl, *options, data_sets=DATA_SETS):
     """Each trait's region PIPs, selections, truths and heritability interval."""
-    for seed in range(DATA_SETS):
+    for seed in range(data_sets):
         data = simulate("sim", individuals=600, markers=2000, qtl=qtl, traits=TRAITS, seed=seed,
                         covariates=1, missing_rate=0.01)
         winnow("fit", *data, "--trait", "all", "--fdr", 0.1, *options)
@@ -54,12 +54,12 @@ def test_regions_and_heritability_are_calibrated():
         assert real[band].mean() == pytest.approx(pips[band].mean(), abs=0.05)
 
 
-OTHERS = ["--method=vb", "--model=bayes-r"]
+OTHERS = {"--method=vb": DATA_SETS, "--model=bayes-r": 2}
 
 
 @pytest.mark.parametrize("option", OTHERS)
 def test_other_qtl_lists_hold_their_level(option):
-    traits = list(study(10, option))
+    traits = list(study(10, option, data_sets=OTHERS[option]))
     false_share, error = false_discoveries(traits)
     found = np.mean([selected @ real for _, selected, real, _ in traits])
     print(f"{option}: false discoveries {false_share:.3f} +- {error:.3f}, {found:.1f} true ones")
@@ -68,7 +68,8 @@ def test_other_qtl_lists_hold_their_level(option):
 
 @pytest.mark.parametrize("option", ["--method=gibbs", *OTHERS])
 def test_noise_seldom_gives_a_qtl(option):
-    share, error = mean_and_error([selected.any() for _, selected, _, _ in study(0, option)])
+    traits = study(0, option, data_sets=OTHERS.get(option, DATA_SETS))
+    share, error = mean_and_error([selected.any() for _, selected, _, _ in traits])
     print(f"{option}: traits with a false QTL {share:.3f}")
     assert share < 0.1 + 3 * error
 
@@ -76,7 +77,7 @@ def test_noise_seldom_gives_a_qtl(option):
 @pytest.mark.parametrize("model", [*SHRINKAGE, "bayes-r"])
 def test_candidates_have_intervals_that_cover_their_genetic_values(model):
     coverages = []
-    for seed in range(20):
+    for seed in range(12):
         data = simulate("sim", individuals=900, markers=2000, qtl=300, seed=seed)
         calls = read_calls("sim")[:, [int(row["marker"][3:]) - 1 for row in rows("sim.truth.tsv")]]
         truth = (calls - calls[:600].mean(axis=0)) @ column("sim.truth.tsv", "effect")

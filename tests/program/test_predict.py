@@ -66,6 +66,14 @@ def test_markers_are_aligned_by_id_position_and_allele(bim, seed):
     assert f"{np.sum(fates == 'clash')} of them because their alleles differ" in log
 
 
+def test_a_marker_that_was_left_out_does_not_stand_in_for_its_neighbour(small, bim):
+    calls = read_calls("sim")
+    bim[1][3] = bim[0][3]
+    Path("out.txt").write_text("snp2\n")
+    winnow("fit", *write_plink("twins", calls, bim), *small[2:], *RIDGE, "--exclude", "out.txt")
+    assert "0 by position" in predict(*write_plink("new", calls[:, 1:], bim[1:])).stdout
+
+
 def test_an_allele_that_plink_has_not_seen_is_the_other_one(bim):
     calls = np.zeros((3, len(bim)))
     predict(*write_plink("new", calls, [[*words[:4], "0", words[4]] for words in bim]))
