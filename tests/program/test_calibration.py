@@ -68,7 +68,8 @@ def test_other_qtl_lists_hold_their_level(option):
 
 @pytest.mark.parametrize("option", ["--method=gibbs", *OTHERS])
 def test_noise_seldom_gives_a_qtl(option):
-    traits = study(0, option, data_sets=OTHERS.get(option, DATA_SETS))
+    length = ["--iterations", 5000] * (option == "--model=bayes-r")  # it settles slowly on noise
+    traits = study(0, option, *length, data_sets=OTHERS.get(option, DATA_SETS))
     share, error = mean_and_error([selected.any() for _, selected, _, _ in traits])
     print(f"{option}: traits with a false QTL {share:.3f}")
     assert share < 0.1 + 3 * error
