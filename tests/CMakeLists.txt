@@ -24,5 +24,7 @@ file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
 foreach(script IN LISTS program_tests)
   get_filename_component(name ${script} NAME_WE)
   add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -s -p no:cacheprovider ${script})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT WINNOW=$<TARGET_FILE:winnow> PROCESSORS 2)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT WINNOW=$<TARGET_FILE:winnow> COST 100)
 endforeach()
+# These interrupt runs at a chosen moment, or keep several ranks busy.
+set_tests_properties(test_output test_reproducibility test_calibration PROPERTIES PROCESSORS 2)

@@ -62,9 +62,9 @@ plant_mistake(skipping_markers_that_could_enter
   geweke_tests/bayes_r_keeps_its_prior engine/priors/bayes_r.cpp
   "(slack + penalties[k])" "(slack + penalties[largest] + 0.2)")
 
-plant_mistake(swapping_as_if_unlinked
+plant_mistake(swapping_whatever_the_fit
   geweke_tests/adaptive_shrinkage_keeps_its_prior engine/sampling/swapping_rule.cpp
-  "here * there * product" "0")
+  "gain < -residual_variance()" "gain < -1e3 * residual_variance()")
 
 plant_mistake(ignoring_the_intercept_between_levels
   geweke_tests/random_effects_keep_their_prior engine/likelihoods/random_effects.cpp
