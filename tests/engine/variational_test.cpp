@@ -34,7 +34,7 @@ struct Problem {
     auto job = make();
     while (!job->is_finished()) {
       job->advance(0);
-      if (!breaks) continue;
+      if (!breaks || job->is_finished()) continue;
       const Snapshot state = job->save();
       job = make();
       job->load(state);
