@@ -15,8 +15,10 @@ winnow_layer(io PUBLIC winnow_engine PRIVATE hdf5::hdf5 hdf5::hdf5_hl PkgConfig:
 include(cmake/instruction_sets.cmake)
 
 file(GLOB driver_sources CONFIGURE_DEPENDS drivers/*.cpp)
-add_executable(winnow ${driver_sources})
-target_link_libraries(winnow PRIVATE winnow_io CLI11::CLI11 Boost::headers)
+add_library(winnow_drivers OBJECT ${driver_sources})
+target_link_libraries(winnow_drivers PUBLIC winnow_io PRIVATE CLI11::CLI11 Boost::headers)
+add_executable(winnow)
+target_link_libraries(winnow PRIVATE winnow_drivers)
 
 if(WINNOW_TESTS)
   enable_testing()

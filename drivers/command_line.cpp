@@ -57,7 +57,7 @@ void CommandLine::add_choice(const std::string& name, std::string& value,
 template <class T>
 void CommandLine::add_number(const std::string& name, T& value, double least, double most,
                              const std::string& help) {
-  constexpr bool whole = !std::is_same_v<T, double>;
+  constexpr bool whole = !std::is_same_v<T, double> && !std::is_same_v<T, std::optional<double>>;
   const auto assign = [=, &value](const std::string& given) {
     const double number = parse_number(given).value_or(least - 1);
     if (number < least || number > most ||
@@ -77,6 +77,14 @@ template void CommandLine::add_number(const std::string&, std::optional<Index>&,
                                       const std::string&);
 template void CommandLine::add_number(const std::string&, double&, double, double,
                                       const std::string&);
+
+template void CommandLine::add_number(const std::string&, std::optional<double>&, double, double,
+                                      const std::string&);
+
+bool CommandLine::was_given(const std::string& flag) const {
+  const CLI::Option* option = app_->get_option_no_throw(flag);
+  return option != nullptr && option->count() > 0;
+}
 
 void CommandLine::require() { last_->required(); }
 void CommandLine::needs(const std::string& other) { last_->needs(other); }

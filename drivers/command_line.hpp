@@ -33,7 +33,7 @@ class CommandLine {
   void add(const std::string& name, bool& flag, const std::string& help);
   void add_choice(const std::string& name, std::string& value, std::vector<std::string> choices,
                   const std::string& help);
-  /// T is Index, std::optional<Index> or double.
+  /// T is Index or double, or an optional one.
   template <class T>
   void add_number(const std::string& name, T& value, double least, double most,
                   const std::string& help);
@@ -45,6 +45,8 @@ class CommandLine {
 
   /// Returns the help text if that is all that was asked for. Throws an InputError.
   std::optional<std::string> parse(std::span<const std::string> arguments);
+  /// After that.
+  bool was_given(const std::string& flag) const;
 
  private:
   void describe_last(CLI::Option* option, const std::string& name);

@@ -20,16 +20,14 @@ struct CvArguments {
 void add_options(CommandLine& command_line, CvArguments& arguments) {
   add_genotype_options(command_line, arguments.input);
   add_trait_options(command_line, arguments.input);
-  command_line.section("Folds");
-  command_line.add("--folds K|FILE", arguments.folds,
-                   "How many to draw, or a table of id and fold");
-  command_line.add("--leave-out COLUMN", arguments.input.leave_out,
-                   "Hold out whole families: a column of --pheno or --covar, or FID");
+  add_fold_options(command_line, "Folds", arguments.folds, arguments.input);
+  command_line.add_number("--tune-folds K", arguments.fitting.fit.regression.folds, 2, 10'000,
+                          "Within each, for models that --tune cv");
   command_line.section("Model");
   command_line.add("--model A,B", arguments.models,
                    fmt::format("Any of {} (default: the first). NAME:vb sets one's method",
                                fmt::join(model_names(), ", ")));
-  add_model_options(command_line, arguments.fitting);
+  add_model_options(command_line, arguments.fitting, arguments.input);
   add_run_options(command_line, arguments.run);
   add_farm_options(command_line, arguments.run);
 }
@@ -58,7 +56,9 @@ void run_cv(const Invocation& invocation) {
   std::vector<FitOptions> fits;
   std::unique_ptr<FoldPlan> plan;
   invocation.world.agree_on([&] {
-    fits = choose_fits(arguments.models, arguments.fitting, records.predictors(), run.threads());
+    fits = choose_fits(arguments.models, command_line, arguments.fitting, arguments.input,
+                       run.data(), run.threads());
+    log_scales(fits, records, log);
     plan =
         std::make_unique<FoldPlan>(arguments.folds, run.data(), arguments.input, fits[0].seed, log);
   });
@@ -67,9 +67,8 @@ void run_cv(const Invocation& invocation) {
                         .settings = settings_of(arguments.fitting, arguments.input, run.data()),
                         .files = plan->files()};
   provenance.settings.insert({{"command", "cv"},
-                              {"model", fmt::format("{}", fmt::join(arguments.models, ","))},
-                              {"folds", plan->files().empty() ? arguments.folds : "file"},
-                              {"leave-out", arguments.input.leave_out}});
+                              {"model", listed(arguments.models)},
+                              {"folds", plan->files().empty() ? arguments.folds : "file"}});
   run.start(fits, splits.size(), provenance);
 
   CvResults results(run.data(), *plan, arguments.models);

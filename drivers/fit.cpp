@@ -2,6 +2,7 @@
 
 #include "drivers/fitting_run.hpp"
 #include "drivers/model_options.hpp"
+#include "io/input/fold_plan.hpp"
 #include "io/output/fit_results.hpp"
 #include "io/output/fit_summary.hpp"
 #include "io/text/strings.hpp"
@@ -14,6 +15,7 @@ struct FitArguments {
   RunOptions run;
   ModelArguments fitting;
   std::string model = models().front().name;
+  std::string folds = "10";
   double fdr = 0.05;
 };
 
@@ -22,12 +24,27 @@ void add_options(CommandLine& command_line, FitArguments& arguments) {
   add_trait_options(command_line, arguments.input);
   command_line.section("Model");
   command_line.add("--model NAME", arguments.model,
-                   fmt::format("The prior on effects: {}", fmt::join(model_names(), ", ")));
+                   fmt::format("One of {}", fmt::join(model_names(), ", ")));
   command_line.add_number("--fdr X", arguments.fdr, 0, 1,
                           "Bayesian false discovery rate of the QTL list");
-  add_model_options(command_line, arguments.fitting);
+  add_model_options(command_line, arguments.fitting, arguments.input);
+  add_fold_options(command_line, "Folds of --tune cv", arguments.folds, arguments.input);
   add_run_options(command_line, arguments.run);
   add_farm_options(command_line, arguments.run);
+}
+
+void log_what_to_open(const std::string& out, const FitOptions& options, bool has_groups,
+                      Log& log) {
+  std::string first;
+  if (options.has_regions()) first += out + ".regions.tsv for the QTL, ";
+  if (has_groups) first += out + ".groups.tsv for the groups, ";
+  if (options.features.has_pairs) first += out + ".pairs.tsv for the interactions, ";
+  log.line(
+      "Open {1}{0}.predictions.tsv for genetic values, {0}.markers.tsv for effects and {0}.{2}.\n"
+      "{0}.h5 holds them all, and is what winnow predict --fit takes.",
+      out, first,
+      options.model == nullptr && options.regression.is_tuned() ? "path.tsv for the tuning"
+                                                                : "parameters.tsv for variances");
 }
 
 }  // namespace
@@ -47,36 +64,46 @@ void run_fit(const Invocation& invocation) {
   const Dataset& data = run.data();
   const Records& records = data.records();
   FitOptions options;
+  std::optional<FoldPlan> plan;
   std::unique_ptr<FitResults> results;
   invocation.world.agree_on([&] {
-    options = choose_fits({&arguments.model, 1}, arguments.fitting, records.predictors(),
-                          run.threads())[0];
+    options = choose_fits({&arguments.model, 1}, command_line, arguments.fitting, arguments.input,
+                          data, run.threads())[0];
+    log_scales({&options, 1}, records, log);
+    const std::optional<Index> count = FoldPlan::count_in(arguments.folds);
+    if (!count || !arguments.input.leave_out.empty())
+      plan.emplace(arguments.folds, data, arguments.input, options.seed, log);
+    options.regression.folds = count ? *count : plan->folds(0).levels.size();
     if (invocation.world.is_root()) results = std::make_unique<FitResults>(run.files(), data);
   });
   Provenance provenance;
+  if (plan) provenance.files = plan->files();
   provenance.settings = settings_of(arguments.fitting, arguments.input, data);
-  provenance.settings.insert(
-      {{"command", "fit"}, {"model", arguments.model}, {"fdr", fmt::format("{}", arguments.fdr)}});
+  provenance.settings.insert({{"command", "fit"},
+                              {"model", arguments.model},
+                              {"folds", provenance.files.empty() ? arguments.folds : "file"},
+                              {"fdr", fmt::format("{}", arguments.fdr)}});
   run.start({&options, 1}, records.traits().size(), provenance);
 
+  const auto make_trait = [&](Index index) {
+    Trait trait = records.trait(index);
+    if (plan) trait.families = records.among(plan->folds(index), trait);
+    return trait;
+  };
   run.fit(
-      {records.traits().size(), [&](Index index) { return records.trait(index); }}, options,
+      {records.traits().size(), make_trait}, options,
       [&](const Trait& trait, const Posterior& posterior) {
         log.line("{} after {}: {}", trait.name, count_of(posterior.kept_sweeps, "kept sweep"),
                  describe(posterior.convergence));
       },
       [&](const Trait& trait, const Posterior& posterior) {
-        const FitTables tables{data.markers(), data.map_order(), trait, posterior, arguments.fdr};
+        const MarkerRows rows(data.markers(), data.map_order());
+        const FitTables tables{rows, data.groups(), trait, posterior, arguments.fdr};
         results->add(tables, log);
         log_summary(tables, options.limits(), log);
       });
   run.commit([&] { results->finish(); });
-  const std::string& out = arguments.run.out;
-  log.line(
-      "Open {1}{0}.predictions.tsv for genetic values, {0}.markers.tsv for effects and "
-      "{0}.parameters.tsv for variances.\n"
-      "{0}.h5 holds them all, and is what winnow predict --fit takes.",
-      out, options.model->inclusion == nullptr ? "" : out + ".regions.tsv for the QTL, ");
+  log_what_to_open(arguments.run.out, options, !data.groups().names.empty(), log);
 }
 
 }  // namespace winnow

@@ -7,14 +7,17 @@ namespace winnow {
 
 class FittingRun::Observer final : public FitObserver {
  public:
-  Observer(FittingRun& run, const std::string& model, const Report& examined,
-           const Report& finished)
-      : run_(run), model_(model), examined_(examined), finished_(finished) {}
+  Observer(FittingRun& run, std::string model, Report examined, Report finished)
+      : run_(run),
+        model_(std::move(model)),
+        examined_(std::move(examined)),
+        finished_(std::move(finished)) {}
 
-  void begin_work(std::span<const std::string> traits, std::optional<Index> length) override {
-    run_.progress_.begin(fmt::format("{}: {}{}", model_, some_of(traits),
-                                     length ? " to " + count_of(*length, "sweep") : ""),
-                         !length);
+  void begin_work(std::span<const std::string> traits, std::string_view goal,
+                  bool is_open_ended) override {
+    run_.progress_.begin(
+        fmt::format("{}: {}{}{}", model_, some_of(traits), goal.empty() ? "" : " ", goal),
+        is_open_ended);
     stopwatch_ = {};
   }
   void end_work() override { run_.fitting_seconds_ += stopwatch_.seconds(); }
@@ -29,9 +32,9 @@ class FittingRun::Observer final : public FitObserver {
 
  private:
   FittingRun& run_;
-  const std::string& model_;
-  const Report& examined_;
-  const Report& finished_;
+  std::string model_;
+  Report examined_;
+  Report finished_;
   Stopwatch stopwatch_;
 };
 
@@ -47,36 +50,63 @@ FittingRun::FittingRun(const Invocation& invocation, const RunOptions& options,
 }
 
 void FittingRun::start(std::span<const FitOptions> fits, Index traits, Provenance provenance) {
-  Log& log = invocation_.log;
   const FitOptions& widest = *std::ranges::max_element(fits, {}, &FitOptions::jobs_per_trait);
-  teams_ = std::make_unique<Teams>(machine_.form_teams(
-      {traits * widest.jobs_per_trait(), widest.useful_parts(data_->records().individuals().size()),
-       data_->genotype_bytes()},
-      log));
-  genotypes_ = std::make_unique<Genotypes>(data_->load_genotypes(*teams_, threads()));
+  provenance.seed = static_cast<std::int64_t>(widest.seed);
+  start(traits / widest.joint_traits * widest.jobs_per_trait(),
+        widest.useful_parts(data_->records().individuals().size()), true, std::move(provenance));
+}
+
+void FittingRun::start(Index jobs, Index useful_ranks_per_job, bool holds_genotypes,
+                       Provenance provenance) {
+  Log& log = invocation_.log;
+  teams_ = std::make_unique<Teams>(
+      machine_.form_teams({jobs, useful_ranks_per_job, data_->genotype_bytes()}, log));
+  if (holds_genotypes)
+    genotypes_ = std::make_shared<Genotypes>(data_->load_genotypes(*teams_, threads()));
 
   provenance_ = std::move(provenance);
   provenance_.command = invocation_.text;
-  provenance_.seed = static_cast<std::int64_t>(widest.seed);
-  provenance_.files.insert(provenance_.files.begin(), data_->files().begin(), data_->files().end());
   invocation_.world.on_root([&] {
-    checkpoints_ = std::make_unique<Checkpoints>(options_.out, provenance_, options_.restart);
+    checkpoints_ = std::make_unique<Checkpoints>(
+        options_.out, [this] { return this->provenance(); }, options_.restart);
     log.open(options_.out + ".log", checkpoints_->resuming());
     if (checkpoints_->resuming()) log.line("Resuming from {}", checkpoints_->folder());
   });
 }
 
+Provenance FittingRun::provenance() const {
+  Provenance whole = provenance_;
+  const std::vector<InputFile>& files = data_->files();
+  whole.files.insert(whole.files.begin(), files.begin(), files.end());
+  return whole;
+}
+
 void FittingRun::fit(const TraitSource& traits, const FitOptions& options, const Report& examined,
                      const Report& finished) {
   RunSupervisor supervisor(checkpoints_.get(), options_.checkpoint_seconds, progress_, stopwatch_);
-  Observer observer(*this, options.model->name, examined, finished);
+  Observer observer(*this, options.name(), examined, finished);
   fit_traits(*genotypes_, traits, options, *teams_, supervisor, observer);
+}
+
+void FittingRun::scan(const TraitSource& traits, const ScanOptions& options,
+                      const std::function<void(const Trait&, const ScanResult&)>& report) {
+  RunSupervisor supervisor(checkpoints_.get(), options_.checkpoint_seconds, progress_, stopwatch_);
+  Observer observer(*this, "scan", {}, {});
+  const Index markers = data_->map_order().file_indices.size();
+  const Index slice =
+      genotypes_ ? markers : data_->slices(teams_->own().size() * threads())[0].size();
+  const GenotypeSource source{
+      markers, slice, [&](MarkerRange range) {
+        if (genotypes_) return genotypes_;
+        return std::make_shared<Genotypes>(data_->load_slice(range, teams_->own(), threads()));
+      }};
+  scan_traits(source, traits, options, *teams_, supervisor, observer, report);
 }
 
 void FittingRun::commit(const std::function<void()>& write_rest) {
   invocation_.world.on_root([&] {
     write_rest();
-    files_->commit(provenance_, unconverged_.empty(), fitting_seconds_);
+    files_->commit(provenance(), unconverged_.empty(), fitting_seconds_);
     checkpoints_->discard();
   });
   Log& log = invocation_.log;

@@ -2,15 +2,15 @@
 
 #include "drivers/commands.hpp"
 #include "drivers/machine.hpp"
-#include "engine/fitting/fit.hpp"
+#include "engine/scan/scan.hpp"
 #include "io/input/dataset.hpp"
 #include "io/output/checkpoints.hpp"
 #include "io/output/progress.hpp"
 
 namespace winnow {
 
-/// What `fit` and `cv` do around their fits: read, form teams, keep checkpoints, show progress and
-/// commit. All calls are collective, and come in the order in which they are declared.
+/// What `fit`, `cv` and `scan` do around their work: read, form teams, keep checkpoints, show
+/// progress and commit. All calls are collective, and come in the order in which they are declared.
 class FittingRun {
  public:
   using Report = std::function<void(const Trait&, const Posterior&)>;
@@ -27,14 +27,21 @@ class FittingRun {
   /// Loads the genotypes for `traits` fits with each of the options, and finds any checkpoint.
   /// `provenance` needs only its settings, and any files beyond the dataset's.
   void start(std::span<const FitOptions> fits, Index traits, Provenance provenance);
+  /// The same for any work. Unless it `holds_genotypes`, a scan reads them a slice at a time.
+  void start(Index jobs, Index useful_ranks_per_job, bool holds_genotypes, Provenance provenance);
   /// The reports are called on the world's root, as a FitObserver's are.
   void fit(const TraitSource& traits, const FitOptions& options, const Report& examined,
            const Report& finished);
+  void scan(const TraitSource& traits, const ScanOptions& options,
+            const std::function<void(const Trait&, const ScanResult&)>& report);
   /// `write_rest` is called on the world's root.
   void commit(const std::function<void()>& write_rest);
 
  private:
   class Observer;
+
+  /// With the dataset's files.
+  Provenance provenance() const;
 
   const Invocation& invocation_;
   const RunOptions& options_;
@@ -43,7 +50,7 @@ class FittingRun {
   std::unique_ptr<ResultFiles> files_;
   std::unique_ptr<Dataset> data_;
   std::unique_ptr<Teams> teams_;
-  std::unique_ptr<Genotypes> genotypes_;
+  std::shared_ptr<Genotypes> genotypes_;
   Provenance provenance_;
   std::unique_ptr<Checkpoints> checkpoints_;
   Progress progress_;

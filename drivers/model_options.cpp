@@ -6,6 +6,7 @@
 #include "drivers/shared_options.hpp"
 #include "engine/error.hpp"
 #include "engine/likelihoods/gaussian.hpp"
+#include "io/text/numbers.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -19,15 +20,63 @@ std::vector<std::string> variational_names() {
   return names;
 }
 
+/// A number, or the one word that the flag takes.
+Index read_count(std::string_view flag, const std::string& text, std::string_view word,
+                 Index of_word) {
+  if (text == word) return of_word;
+  const double number = parse_number(text).value_or(0);
+  if (number < 1 || number > 1e15 || number != std::floor(number) ||
+      text.find(',') != std::string::npos) {
+    throw InputError("{} needs a whole number from 1 on, or '{}', not {}", flag, word,
+                     in_quotes(text));
+  }
+  return static_cast<Index>(number);
+}
+
+void read_feature_options(const ModelArguments& arguments, FeatureOptions& features) {
+  if (!arguments.screen.empty())
+    features.screened = read_count("--screen", arguments.screen, "auto", FeatureOptions::automatic);
+  if (!arguments.pairs.empty())
+    features.pairs = read_count("--pairs", arguments.pairs, "all", FeatureOptions::all);
+}
+
+void refuse_other_responses(const FitOptions& fit, const InputOptions& input) {
+  if (input.joint && (fit.model != nullptr || !fit.regression.model->fits_jointly)) {
+    throw InputError("{} fits one trait at a time, so it takes no --joint; {} do", fit.name(),
+                     regression_names(&RegressionModel::fits_jointly));
+  }
+  if (fit.joint_traits > 1 && fit.features.has_pairs) {
+    throw InputError("--epistasis is for one trait at a time; leave out --joint");
+  }
+  if (input.family == "binomial" && !fit.can_be_logistic()) {
+    throw InputError(
+        "{}{} has no logistic form, so it takes no --family binomial; for one trait at a time, {} "
+        "have one",
+        fit.name(), input.joint ? " --joint" : "",
+        regression_names(&RegressionModel::is_penalised));
+  }
+  refuse_weighted_logistic(input);
+}
+
 FitOptions choose_fit(const std::string& word, const ModelArguments& arguments,
-                      bool has_random_effects) {
+                      const InputOptions& input) {
+  if (const auto found = std::ranges::find(regression_models(), word, &RegressionModel::name);
+      found != regression_models().end()) {
+    FitOptions options = arguments.fit;
+    options.model = nullptr;
+    options.method = Method::regression;
+    options.regression.model = &*found;
+    read_regression_options(arguments.regression, input, options.regression);
+    return options;
+  }
   const Index colon = word.find(':');
   const std::string name = word.substr(0, colon);
   const std::string method = colon == std::string::npos ? arguments.method : word.substr(colon + 1);
   const auto model = std::ranges::find(models(), name, &Model::name);
   if (model == models().end() || (method != "gibbs" && method != "vb")) {
     throw InputError(
-        "--model {} does not exist; the choices are {}, each perhaps with :gibbs or :vb{}",
+        "--model {} does not exist; the choices are {}, the Bayesian ones perhaps with :gibbs or "
+        ":vb{}",
         in_quotes(word), fmt::join(model_names(), ", "), suggestion(name, model_names()));
   }
   FitOptions options = arguments.fit;
@@ -47,7 +96,7 @@ FitOptions choose_fit(const std::string& word, const ModelArguments& arguments,
         "{} has no variational fit, so it needs --method gibbs and no --init vb; {} have one", name,
         fmt::join(variational_names(), ", "));
   }
-  if (options.method == Method::variational && has_random_effects) {
+  if (options.method == Method::variational && !input.random.empty()) {
     throw InputError(
         "--random needs --method gibbs; with vb, name the factor in --covar-name instead");
   }
@@ -59,15 +108,28 @@ FitOptions choose_fit(const std::string& word, const ModelArguments& arguments,
 std::vector<std::string> model_names() {
   std::vector<std::string> names(models().size());
   std::ranges::transform(models(), names.begin(), &Model::name);
+  std::ranges::transform(regression_models(), std::back_inserter(names), &RegressionModel::name);
   return names;
 }
 
-void add_model_options(CommandLine& command_line, ModelArguments& arguments) {
+void add_model_options(CommandLine& command_line, ModelArguments& arguments, InputOptions& input) {
   FitOptions& fit = arguments.fit;
   command_line.add_choice("--method NAME", arguments.method, {"gibbs", "vb"},
                           "Exact sampling, or variational Bayes");
-  command_line.add_number("--maf X", fit.least_frequency, 0, 0.5,
-                          "Set aside markers with a rarer minor allele");
+  command_line.add("--random A,B", input.random,
+                   "Factors with random effects, such as cage or herd");
+  add_frequency_option(command_line, fit.features.least_frequency);
+  command_line.add("--screen N|auto", arguments.screen,
+                   "Keep only the markers that explain most alone; auto is n / ln n");
+  command_line.add_number("--screen-rounds N", fit.features.screening_rounds, 1, 100,
+                          "Screen again beside what earlier rounds found");
+  command_line.needs("--screen");
+  command_line.add("--epistasis", fit.features.has_pairs, "Add products of two markers");
+  command_line.add("--pairs N|all", arguments.pairs,
+                   "How many (default: all up to 50,000, or else the best 2,000)");
+  command_line.needs("--epistasis");
+  add_seed_option(command_line, fit.seed);
+  add_regression_options(command_line, arguments.regression, fit.regression, input);
 
   command_line.section("Priors");
   command_line.add_number("--prior-heritability X", fit.priors.heritability, 0.001, 0.999,
@@ -91,56 +153,89 @@ void add_model_options(CommandLine& command_line, ModelArguments& arguments) {
                           "With moves that mix faster, or single-site");
   command_line.add_choice("--init NAME", arguments.init, {"zero", "vb"},
                           "The effects that chains start from");
-  add_seed_option(command_line, fit.seed);
 }
 
 std::vector<FitOptions> choose_fits(std::span<const std::string> names,
-                                    const ModelArguments& arguments, const Predictors& predictors,
-                                    Index threads) {
-  const auto random = std::span(predictors.variables).subspan(predictors.covariates);
+                                    const CommandLine& command_line,
+                                    const ModelArguments& arguments, const InputOptions& input,
+                                    const Dataset& data, Index threads) {
   std::vector<FitOptions> fits;
   std::vector<Setting> settings;
   for (const std::string& name : names) {
     if (std::ranges::count(names, name) > 1)
       throw InputError("--model names {} twice; name it once", in_quotes(name));
-    fits.push_back(choose_fit(name, arguments, !random.empty()));
-    std::ranges::copy(fits.back().model->settings, std::back_inserter(settings));
-  }
-  settings.push_back(GaussianLikelihood::setting());
-  for (const Variable& factor : random) settings.push_back(RandomEffects::setting(factor.name));
-  for (FitOptions& fit : fits) {
-    read_prior_settings(arguments.priors, arguments.fixed, settings, fit.priors);
+    FitOptions& fit = fits.emplace_back(choose_fit(name, arguments, input));
+    fit.joint_traits = input.joint ? data.records().traits().size() : 1;
+    fit.regression.group_of = data.groups().group_of;
     fit.threads = threads;
+    read_feature_options(arguments, fit.features);
+    refuse_other_responses(fit, input);
+    if (fit.model == nullptr) continue;
+    for (Setting setting : fit.model->settings) {
+      settings.push_back(setting);
+      setting.name.insert(0, pair_prefix);
+      if (fit.features.has_pairs) settings.push_back(setting);
+    }
   }
+  refuse_unused_options(command_line, fits);
+  settings.push_back(GaussianLikelihood::setting());
+  const Predictors& predictors = data.records().predictors();
+  for (const Variable& factor : std::span(predictors.variables).subspan(predictors.covariates)) {
+    settings.push_back(RandomEffects::setting(factor.name));
+  }
+  for (FitOptions& fit : fits)
+    read_prior_settings(arguments.priors, arguments.fixed, settings, fit.priors);
   return fits;
+}
+
+void log_scales(std::span<const FitOptions> fits, const Records& records, Log& log) {
+  std::vector<double> scales;
+  for (Index trait = 0; trait < records.traits().size(); ++trait) {
+    for (const FitOptions& fit : fits.first(records.is_binary(trait) ? fits.size() : 0)) {
+      log.line("{}: fitted by {} {}", records.traits()[trait].name, fit.name(),
+               fit.can_be_logistic()
+                   ? "on the logistic scale; --family gaussian gives the linear one"
+                   : "on a linear scale, where measures of uncertainty are approximate");
+    }
+    if (fits[0].joint_traits > 1 && !fits[0].regression.scales_traits)
+      scales.push_back(records.trait(trait).response.scale);
+  }
+  if (scales.empty() || std::ranges::max(scales) < 2 * std::ranges::min(scales)) return;
+  log.line(
+      "The traits' standard deviations run from {:.3g} to {:.3g}. As in glmnet, the wider ones "
+      "count more; "
+      "--scale-traits weighs them alike.",
+      std::ranges::min(scales), std::ranges::max(scales));
 }
 
 std::map<std::string, std::string> settings_of(const ModelArguments& arguments,
                                                const InputOptions& input, const Dataset& data) {
-  const auto list = [](const auto& items) { return fmt::format("{}", fmt::join(items, ",")); };
   const auto length = [](std::optional<Index> given) {
     return given ? std::to_string(*given) : "automatic";
   };
   const FitOptions& fit = arguments.fit;
-  return {{"method", arguments.method},
-          {"sampler", arguments.sampler},
-          {"init", arguments.init},
-          {"chains", std::to_string(fit.chains)},
-          {"iterations", length(arguments.iterations)},
-          {"burn-in", length(arguments.burn_in)},
-          {"prior-heritability", fmt::format("{}", fit.priors.heritability)},
-          {"prior-qtl", fmt::format("{}", fit.priors.qtl)},
-          {"prior", list(arguments.priors)},
-          {"fix", list(arguments.fixed)},
-          {"maf", fmt::format("{}", fit.least_frequency)},
-          {"chr", list(input.chromosomes)},
-          {"trait", list(data.records().trait_names())},
-          {"covar-name", list(input.covariates)},
-          {"factor", list(input.factors)},
-          {"random", list(input.random)},
-          {"weights", input.weights},
-          {"missing", list(input.missing)},
-          {"missing-call", list(input.missing_calls)}};
+  auto settings = settings_of(input, fit.features.least_frequency, data);
+  add_settings(arguments.regression, fit.regression, settings);
+  settings.insert(
+      {{"method", arguments.method},
+       {"sampler", arguments.sampler},
+       {"init", arguments.init},
+       {"chains", std::to_string(fit.chains)},
+       {"iterations", length(arguments.iterations)},
+       {"burn-in", length(arguments.burn_in)},
+       {"prior-heritability", fmt::format("{}", fit.priors.heritability)},
+       {"prior-qtl", fmt::format("{}", fit.priors.qtl)},
+       {"prior", listed(arguments.priors)},
+       {"fix", listed(arguments.fixed)},
+       {"random", listed(input.random)},
+       {"leave-out", input.leave_out},
+       {"joint", fmt::format("{}", input.joint)},
+       {"groups", input.groups.empty() || input.groups == "chr" ? input.groups : "file"},
+       {"screen", arguments.screen},
+       {"screen-rounds", std::to_string(fit.features.screening_rounds)},
+       {"epistasis", fmt::format("{}", fit.features.has_pairs)},
+       {"pairs", arguments.pairs}});
+  return settings;
 }
 
 }  // namespace winnow

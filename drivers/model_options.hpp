@@ -1,6 +1,6 @@
 #pragma once
 
-#include "drivers/command_line.hpp"
+#include "drivers/regression_options.hpp"
 #include "engine/fitting/fit.hpp"
 #include "io/input/dataset.hpp"
 
@@ -16,18 +16,25 @@ struct ModelArguments {
   std::optional<Index> burn_in;
   std::vector<std::string> priors;
   std::vector<std::string> fixed;
+  RegressionArguments regression;
+  std::string screen;
+  std::string pairs;
 };
 
 std::vector<std::string> model_names();
 
 /// Adds to the section "Model", and then opens others.
-void add_model_options(CommandLine& command_line, ModelArguments& arguments);
+void add_model_options(CommandLine& command_line, ModelArguments& arguments, InputOptions& input);
 
 /// The options for each of `names`, which may end in ":vb" or ":gibbs". Throws an InputError for a
 /// combination that does not exist.
 std::vector<FitOptions> choose_fits(std::span<const std::string> names,
-                                    const ModelArguments& arguments, const Predictors& predictors,
-                                    Index threads);
+                                    const CommandLine& command_line,
+                                    const ModelArguments& arguments, const InputOptions& input,
+                                    const Dataset& data, Index threads);
+
+/// Says on which scale binary traits are fitted, and where joint traits differ much in theirs.
+void log_scales(std::span<const FitOptions> fits, const Records& records, Log& log);
 
 /// All options that affect a result, for its Provenance.
 std::map<std::string, std::string> settings_of(const ModelArguments& arguments,

@@ -121,7 +121,8 @@ void run_predict(const Invocation& invocation) {
           values[index],
           {},
           values.back(),
-          sum_terms(trait.intercept, trait.terms, inputs->predictors, inputs->individuals)};
+          sum_terms(trait.intercept, trait.terms, inputs->predictors, inputs->individuals),
+          trait.is_logistic};
       predictions.log_gaps(log);
       table->append(predictions.table());
     }

@@ -1,5 +1,6 @@
 #include "drivers/shared_options.hpp"
 
+#include "engine/error.hpp"
 #include "kernels/instruction_set.hpp"
 
 namespace winnow {
@@ -25,19 +26,48 @@ void add_trait_options(CommandLine& command_line, InputOptions& options) {
   command_line.section("Traits and covariates");
   command_line.add("--pheno FILE", options.pheno, "A table of traits, with an id column");
   command_line.require();
-  command_line.add("--trait A,B", options.traits, "Traits to fit, each on its own, or 'all'");
-  command_line.add_choice("--family NAME", options.family, {"gaussian"},
-                          "The trait's distribution");
+  command_line.add("--trait A,B", options.traits, "The traits, or 'all'");
+  command_line.add_choice("--family NAME", options.family, {"gaussian", "binomial"},
+                          "Default: binomial for cases and controls, where the method has it");
   command_line.add("--covar FILE", options.covar,
                    "A table of covariates; text columns are factors");
   command_line.add("--covar-name A,B", options.covariates,
                    "Covariates to use (default: all of --covar), or columns of --pheno");
   command_line.add("--factor A,B", options.factors, "Covariates whose numbers are labels");
-  command_line.add("--random A,B", options.random,
-                   "Factors with random effects, such as cage or herd");
   command_line.add("--weights COLUMN", options.weights,
                    "A record's residual variance is in proportion to 1 / weight");
   add_missing_option(command_line, options);
+}
+
+void add_fold_options(CommandLine& command_line, std::string section, std::string& folds,
+                      InputOptions& options) {
+  command_line.section(std::move(section));
+  command_line.add("--folds K|FILE", folds, "How many to draw, or a table of id and fold");
+  command_line.add("--leave-out COLUMN", options.leave_out,
+                   "Hold out whole families: a column of --pheno or --covar, or FID");
+}
+
+void add_frequency_option(CommandLine& command_line, double& least) {
+  command_line.add_number("--maf X", least, 0, 0.5, "Set aside markers with a rarer minor allele");
+}
+
+std::map<std::string, std::string> settings_of(const InputOptions& input, double least_frequency,
+                                               const Dataset& data) {
+  return {{"maf", fmt::format("{}", least_frequency)},
+          {"chr", listed(input.chromosomes)},
+          {"trait", listed(data.records().trait_names())},
+          {"family", input.family},
+          {"covar-name", listed(input.covariates)},
+          {"factor", listed(input.factors)},
+          {"weights", input.weights},
+          {"missing", listed(input.missing)},
+          {"missing-call", listed(input.missing_calls)}};
+}
+
+void refuse_weighted_logistic(const InputOptions& input) {
+  if (input.family != "binomial" || input.weights.empty()) return;
+  throw InputError(
+      "--weights are for residual variances, which --family binomial lacks; drop one of the two");
 }
 
 void add_missing_option(CommandLine& command_line, InputOptions& options) {

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include "drivers/command_line.hpp"
-#include "io/input/input_options.hpp"
+#include "io/input/dataset.hpp"
 
 namespace winnow {
 
@@ -17,9 +19,23 @@ struct RunOptions {
 void add_genotype_options(CommandLine& command_line, InputOptions& options);
 void add_trait_options(CommandLine& command_line, InputOptions& options);
 void add_missing_option(CommandLine& command_line, InputOptions& options);
+void add_fold_options(CommandLine& command_line, std::string section, std::string& folds,
+                      InputOptions& options);
+void add_frequency_option(CommandLine& command_line, double& least);
 void add_seed_option(CommandLine& command_line, std::uint64_t& seed);
 void add_run_options(CommandLine& command_line, RunOptions& options);
 /// After those, for commands whose work is farmed.
 void add_farm_options(CommandLine& command_line, RunOptions& options);
+
+void refuse_weighted_logistic(const InputOptions& input);
+
+template <class Items>
+std::string listed(const Items& items) {
+  return fmt::format("{}", fmt::join(items, ","));
+}
+
+/// Those of the input that affect a result, for its Provenance.
+std::map<std::string, std::string> settings_of(const InputOptions& input, double least_frequency,
+                                               const Dataset& data);
 
 }  // namespace winnow

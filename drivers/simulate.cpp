@@ -25,6 +25,11 @@ void run_simulate(const Invocation& invocation) {
   command_line.add_number("--traits N", options.traits, 1, 1000, "Each with QTL of its own");
   command_line.add_number("--qtl N", options.qtl, 0, 1e9, "For each trait, among the markers");
   command_line.add_number("--heritability X", options.heritability, 0, 1, "Covariates aside");
+  command_line.add_number("--pairs N", options.pairs, 0, 1000,
+                          "Interactions of two markers, for each trait");
+  command_line.add_number("--pair-heritability X", options.pair_heritability, 0, 1,
+                          "What those explain, beyond --heritability");
+  command_line.needs("--pairs");
   command_line.add_number("--covariates N", options.covariates, 0, 1000, "Each acts on all traits");
   command_line.section("Running");
   add_seed_option(command_line, options.seed);
@@ -35,6 +40,13 @@ void run_simulate(const Invocation& invocation) {
     if (options.qtl > options.markers) {
       throw InputError("--qtl {} exceeds --markers {}; lower it", options.qtl, options.markers);
     }
+    if (2 * options.pairs > options.markers) {
+      throw InputError("--pairs {} needs twice as many --markers; lower it", options.pairs);
+    }
+    if (options.pairs > 0 && options.qtl > 0 &&
+        options.heritability + options.pair_heritability > 1) {
+      throw InputError("--heritability and --pair-heritability add up to more than 1; lower one");
+    }
     options.chromosomes = std::min(options.chromosomes, options.markers);
     kernels::keep_blas_single_threaded();
     write_simulation(options, out);
@@ -42,6 +54,7 @@ void run_simulate(const Invocation& invocation) {
   std::vector<std::string> next{"winnow", "fit", "--bfile", out, "--pheno", out + ".pheno.csv"};
   if (options.traits > 1) next.insert(next.end(), {"--trait", "all"});
   if (options.covariates > 0) next.insert(next.end(), {"--covar", out + ".covar.csv"});
+  if (options.pairs > 0) next.emplace_back("--epistasis");
   next.insert(next.end(), {"--out", out + "-fit"});
   invocation.log.line("Simulated {} x {}; the QTL are in {}.truth.tsv. To find them:\n  {}",
                       count_of(options.individuals, "individual"),

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "kernels/instruction_set.hpp"
+
 namespace winnow::kernels {
 namespace {
 
@@ -15,23 +17,30 @@ std::uint64_t from_bed_codes(std::uint64_t word) {
   return (high ^ low_bits) << 1 | (high ^ low);
 }
 
+using Words [[gnu::vector_size(sizeof(Tile))]] = std::uint64_t;
+
+/// Swaps the odd pieces, `distance` fields wide, of each word with the even ones of the word that
+/// many lanes on.
+template <int distance>
+void swap_pieces(Words& words) {
+  constexpr std::uint64_t even = ~std::uint64_t{0} / ((std::uint64_t{1} << 2 * distance) + 1);
+  const Words other =
+      __builtin_shufflevector(words, words, 0 ^ distance, 1 ^ distance, 2 ^ distance, 3 ^ distance,
+                              4 ^ distance, 5 ^ distance, 6 ^ distance, 7 ^ distance);
+  const Words is_later = (Words{0, 1, 2, 3, 4, 5, 6, 7} & distance) != 0;
+  const Words taken = ((other << 2 * distance) & ~is_later) | ((other >> 2 * distance) & is_later);
+  const Words kept = even ^ is_later;
+  words = (words & kept) | (taken & ~kept);
+}
+
 /// From consecutive rows to the order of Tile: transposes 8 x 8 fields in each 16-bit lane.
 void interleave(Tile& tile) {
-  constexpr std::array<std::uint64_t, 3> masks{0x3333333333333333, 0x0F0F0F0F0F0F0F0F,
-                                               0x00FF00FF00FF00FF};
-#pragma GCC unroll 3
-  for (Index stage = 0; stage < masks.size(); ++stage) {
-    const Index distance = Index{1} << stage;
-#pragma GCC unroll 8
-    for (Index lane = 0; lane < tile_words; ++lane) {
-      if ((lane & distance) != 0) continue;
-      std::uint64_t& first = tile.words[lane];
-      std::uint64_t& second = tile.words[lane + distance];
-      const std::uint64_t swapped = ((first >> (2 * distance)) ^ second) & masks[stage];
-      first ^= swapped << (2 * distance);
-      second ^= swapped;
-    }
-  }
+  Words words;
+  std::memcpy(&words, &tile, sizeof tile);
+  swap_pieces<1>(words);
+  swap_pieces<2>(words);
+  swap_pieces<4>(words);
+  std::memcpy(&tile, &words, sizeof tile);
 }
 
 }  // namespace
@@ -51,6 +60,10 @@ void pack_bed_column(std::span<const std::uint8_t> codes, std::uint8_t* bed_colu
 
 BedRepacker::BedRepacker(std::span<const Index> rows)
     : plans_(rows.back() / word_fields + 1), tile_count_(divide_up(rows.size(), tile_rows)) {
+  while (whole_tiles_ < rows.size() / tile_rows &&
+         rows[(whole_tiles_ + 1) * tile_rows - 1] < (whole_tiles_ + 1) * tile_rows) {
+    ++whole_tiles_;
+  }
   for (const Index row : rows) {
     WordPlan& plan = plans_[row / word_fields];
     Index field = row % word_fields;
@@ -66,14 +79,21 @@ BedRepacker::BedRepacker(std::span<const Index> rows)
 }
 
 void BedRepacker::repack(const std::uint8_t* bed_column, Tile* tiles) const {
-  Index written = 0;
+  Index written = whole_tiles_ * tile_words;
   const auto write = [&](std::uint64_t word) {
     tiles[written / tile_words].words[written % tile_words] = word;
     ++written;
   };
+  vectorised([=, count = whole_tiles_] {
+    for (Index tile = 0; tile < count; ++tile) {
+      std::memcpy(&tiles[tile], bed_column + tile * sizeof(Tile), sizeof(Tile));
+      for (std::uint64_t& word : tiles[tile].words) word = from_bed_codes(word);
+    }
+  });
+  bed_column += whole_tiles_ * sizeof(Tile);
   std::uint64_t pending = 0;
   unsigned pending_bits = 0;
-  for (const WordPlan& plan : plans_) {
+  for (const WordPlan& plan : std::span(plans_).subspan(written)) {
     std::uint64_t word = 0;
     std::memcpy(&word, bed_column, sizeof word);
     bed_column += sizeof word;
@@ -92,7 +112,9 @@ void BedRepacker::repack(const std::uint8_t* bed_column, Tile* tiles) const {
     pending_bits = (pending_bits + plan.bits) % 64;
   }
   for (; written < tile_count_ * tile_words; pending = 0) write(pending);
-  std::for_each(tiles, tiles + tile_count_, interleave);
+  vectorised([=, count = tile_count_] {
+    std::for_each(tiles, tiles + count, [](Tile& tile) { interleave(tile); });
+  });
 }
 
 }  // namespace winnow::kernels

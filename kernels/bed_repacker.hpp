@@ -28,6 +28,7 @@ class BedRepacker {
 
   std::vector<WordPlan> plans_;
   Index tile_count_;
+  Index whole_tiles_ = 0;  ///< the first ones, in which every row is chosen
 };
 
 }  // namespace winnow::kernels

@@ -21,6 +21,12 @@ inline constexpr int missing_shift = 24;
 /// Products go a panel of at most this many tiles at a time, so that the other operand stays in
 /// the first-level cache.
 inline constexpr Index panel_tiles = 20;
+/// A mask under which all of a panel's rows count.
+inline constexpr auto full_panel = [] {
+  std::array<Tile, panel_tiles> tiles{};
+  tiles.fill(full_tile);
+  return tiles;
+}();
 
 /// `dot` takes columns in groups, so its outputs need room for this many more.
 inline constexpr Index dot_overrun = 3;

@@ -14,17 +14,9 @@ std::array<Index, 4> count_codes(std::span<const Tile> column, const Tile* mask)
   Index both = 0;
   vectorised([&] {
     for (Index tile = 0; tile < column.size(); ++tile) {
-      // Each field needs one bit, so two words share a population count.
       for (Index lane = 0; lane < tile_words; lane += 2) {
-        const auto interleave = [](std::uint64_t even, std::uint64_t odd) {
-          return (even & low_bits) | (odd & low_bits) << 1;
-        };
-        const std::uint64_t even = column[tile].words[lane];
-        const std::uint64_t odd = column[tile].words[lane + 1];
-        const std::uint64_t used = interleave(mask[tile].words[lane], mask[tile].words[lane + 1]);
-        const std::uint64_t lows = interleave(even, odd) & used;
-        const std::uint64_t highs = interleave(even >> 1, odd >> 1) & used;
-        rows += std::popcount(used);
+        const auto [lows, highs] = field_bits(column[tile], mask[tile], lane);
+        rows += std::popcount(field_bits(mask[tile], mask[tile], lane)[0]);
         low += std::popcount(lows);
         any += std::popcount(lows | highs);
         both += std::popcount(lows & highs);

@@ -55,6 +55,14 @@ inline void set_code(Tile* column, Index row, unsigned code) {
       std::uint64_t{code} << (2 * field_of_octet(row % tile_rows / tile_words));
 }
 
+/// The low bits and the high bits of the masked codes in two words, from `lane` on. A field needs
+/// one bit of each, so the two words' fit in one.
+inline std::array<std::uint64_t, 2> field_bits(const Tile& codes, const Tile& mask, Index lane) {
+  const std::uint64_t even = codes.words[lane] & mask.words[lane];
+  const std::uint64_t odd = codes.words[lane + 1] & mask.words[lane + 1];
+  return {(even & low_bits) | (odd & low_bits) << 1, (even >> 1 & low_bits) | (odd & ~low_bits)};
+}
+
 /// How many rows hold each code, among those where `mask` holds code 3.
 std::array<Index, 4> count_codes(std::span<const Tile> column, const Tile* mask);
 

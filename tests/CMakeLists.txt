@@ -18,12 +18,13 @@ foreach(source IN LISTS test_sources oracle_sources)
   add_test(NAME ${name}s COMMAND unit_tests --run_test=${name}s)
 endforeach()
 
+set(pytest ${TEST_PYTHON} -B -m pytest -q -s -p no:cacheprovider)
 include(planted_mistakes.cmake)
 
 file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
 foreach(script IN LISTS program_tests)
   get_filename_component(name ${script} NAME_WE)
-  add_test(NAME ${name} COMMAND ${TEST_PYTHON} -B -m pytest -q -s -p no:cacheprovider ${script})
+  add_test(NAME ${name} COMMAND ${pytest} ${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT WINNOW=$<TARGET_FILE:winnow> COST 100)
 endforeach()
 # These interrupt runs at a chosen moment, or keep several ranks busy.

@@ -1,5 +1,6 @@
 # Shows that the oracles have teeth. Each test compiles a copy of one source file with a mistake in
-# it, and passes only if the named test then fails a check.
+# it, and passes only if the named test then fails a check. That is a Boost test, or a
+# pytest as FILE::NAME.
 function(plant_mistake name test file correct wrong)
   set(source ${PROJECT_SOURCE_DIR}/${file})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
@@ -10,9 +11,16 @@ function(plant_mistake name test file correct wrong)
   endif()
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "${mistaken}" @ONLY)
   add_executable(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_link_libraries(${name} PRIVATE oracle_tests test_support)
-  add_test(NAME ${name}_is_caught COMMAND ${name} --run_test=${test})
-  set_tests_properties(${name}_is_caught PROPERTIES PASS_REGULAR_EXPRESSION "check .* has failed")
+  if(test MATCHES "::")
+    target_link_libraries(${name} PRIVATE winnow_drivers winnow_armadillo)
+    add_test(NAME ${name}_is_caught COMMAND ${pytest} -x ${CMAKE_CURRENT_SOURCE_DIR}/program/${test})
+    set_tests_properties(${name}_is_caught PROPERTIES ENVIRONMENT WINNOW=$<TARGET_FILE:${name}>
+                                                      PASS_REGULAR_EXPRESSION "\nE +assert ")
+  else()
+    target_link_libraries(${name} PRIVATE oracle_tests test_support)
+    add_test(NAME ${name}_is_caught COMMAND ${name} --run_test=${test})
+    set_tests_properties(${name}_is_caught PROPERTIES PASS_REGULAR_EXPRESSION "check .* has failed")
+  endif()
 endfunction()
 
 plant_mistake(estimating_without_visit_rates
@@ -81,3 +89,35 @@ plant_mistake(shrinking_twice
 plant_mistake(ignoring_linkage_in_the_evidence
   variational_tests engine/variational/ridge_evidence.cpp
   "weight * kernels::positive_log(inflation)" "weight * (inflation - 1)")
+
+plant_mistake(trusting_old_scores
+  test_penalised.py::test_every_point_of_a_path_is_optimal engine/penalised/watch.cpp
+  "distance * lengths[at]" "0 * distance * lengths[at]")
+
+plant_mistake(overweighing_groups_by_a_thousandth
+  test_penalised.py::test_the_optimality_conditions[group-lasso-one] engine/regression/penalised_path.cpp
+  "{alpha, 1 - alpha, 0," "{alpha, 1.001 - alpha, 0,")
+
+plant_mistake(forgetting_norms_after_a_step
+  test_least_squares.py::test_stepwise_takes_the_best_move_until_none_helps engine/regression/least_squares.cpp
+  "turn(beyond_the_rest, -effect, -1 / norm)" "turn(beyond_the_rest, -effect, 0)")
+
+plant_mistake(forgetting_the_covariates_degrees_of_freedom
+  test_scan.py::test_the_linear_scan_is_least_squares engine/scan/marker_scan.cpp
+  "freedom - 1)" "design.rows().size() - 2)")
+
+plant_mistake(leaving_out_firth_s_leverages
+  test_scan.py::test_a_separating_marker_gets_firth_s_estimate engine/likelihoods/logistic.cpp
+  "scratch_[row] * (0.5 -" "0.9 * scratch_[row] * (0.5 -")
+
+plant_mistake(maximising_the_unrestricted_likelihood
+  test_scan.py::test_the_mixed_scan_maximises_each_restricted_likelihood engine/scan/mixed_scan.cpp
+  "std::log(norms[node])" "0")
+
+plant_mistake(testing_a_product_without_its_second_marker
+  test_epistasis.py::test_the_pair_scan_is_least_squares engine/epistasis/pair_tester.cpp
+  "vz[at] - v_on_u * uz[at]" "0 * vz[at]")
+
+plant_mistake(exchanging_without_the_other_effects
+  test_epistasis.py::test_ridge_learns_one_ratio_for_markers_and_one_for_pairs engine/likelihoods/gaussian.cpp
+  "own_evidence() + of_others" "own_evidence() + Evidence{of_others.count, 0}")

@@ -16,6 +16,9 @@ struct ColumnMoments {
   double reach = 0;  ///< a bound on the deviations from the mean
 };
 
+/// Of the values in `rows`; NaN is missing.
+ColumnMoments moments_of(const double* values, const RowSet& rows);
+
 /// A column and its mean: the one in `slot`, unless `copy` holds another rank's.
 struct CentredColumn {
   Index slot = 0;
@@ -77,6 +80,13 @@ class Columns {
   virtual Index column_bytes() const = 0;
   virtual void copy_column(Index slot, std::byte* out) const = 0;
 
+  /// Columns of this kind, from copies that lie one after another.
+  virtual std::unique_ptr<Columns> from_copies(std::span<const kernels::Tile> copies,
+                                               ColumnUse use) const = 0;
+  /// Writes padded_rows() values, with NaN for missing.
+  virtual void expand(Index slot, double* out) const = 0;
+  /// Whether a column's copy is its Tiles of hard calls.
+  virtual bool holds_calls() const { return false; }
   virtual ColumnMoments moments(Index slot, const RowSet& rows) const = 0;
   /// Keeps references to `rows` and `means`.
   virtual std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows, std::span<const double> means,

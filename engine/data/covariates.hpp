@@ -29,6 +29,12 @@ class CovariateBasis {
   double unit_weight() const { return unit_weight_; }
   double median_weight() const { return median_weight_; }
 
+  /// With the intercept.
+  Index columns() const { return names_.size() + 1; }
+  /// A column of Q.
+  std::span<const double> direction(Index column) const {
+    return std::span(directions_).subspan(column * individuals_, individuals_);
+  }
   /// How many columns of Q, the last ones, a centred marker can load on. Centring takes care of the
   /// intercept unless there are weights.
   Index size() const { return names_.size() + (weights_.empty() ? 0 : 1); }
@@ -44,9 +50,6 @@ class CovariateBasis {
   void to_coefficients(std::span<double> coordinates) const;
 
  private:
-  std::span<const double> direction(Index column) const {
-    return std::span(directions_).subspan(column * individuals_, individuals_);
-  }
   std::vector<double> weighted(std::span<const double> values) const;
 
   Index individuals_;

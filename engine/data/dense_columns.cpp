@@ -18,7 +18,7 @@ class DenseColumns::Algebra final : public ColumnAlgebra {
       : columns_(columns),
         means_(means),
         threads_(threads),
-        mask_(rows.spread(std::vector<double>(rows.size(), 1)).values),
+        mask_(rows.ones().values),
         scratch_(mask_.size()) {}
 
   void score(const RowVector& vector, Precision /*precision*/, std::span<const Index> slots,
@@ -109,20 +109,15 @@ void DenseColumns::copy_column(Index slot, std::byte* out) const {
   std::memcpy(out, values(slot), column_bytes());
 }
 
-ColumnMoments DenseColumns::moments(Index slot, const RowSet& rows) const {
-  ColumnMoments moments;  // Welford's recurrence leaves a constant column exactly constant
-  for (const Index row : rows.rows()) {
-    const double value = values(slot)[row];
-    if (std::isnan(value)) continue;
-    const double deviation = value - moments.mean;
-    moments.mean += deviation / static_cast<double>(++moments.called);
-    moments.squared_deviations += deviation * (value - moments.mean);
-  }
-  for (const Index row : rows.rows()) {
-    // A missing call, as the second argument, changes nothing.
-    moments.reach = std::max(moments.reach, std::abs(values(slot)[row] - moments.mean));
-  }
-  return moments;
+std::unique_ptr<Columns> DenseColumns::from_copies(std::span<const kernels::Tile> copies,
+                                                   ColumnUse /*use*/) const {
+  const auto* first = reinterpret_cast<const double*>(copies.data());
+  return std::make_unique<DenseColumns>(
+      rows_, kernels::AlignedVector<double>(first, first + copies.size_bytes() / sizeof(double)));
+}
+
+void DenseColumns::expand(Index slot, double* out) const {
+  std::copy_n(values(slot), padded_rows(rows_), out);
 }
 
 std::unique_ptr<ColumnAlgebra> DenseColumns::algebra(const RowSet& rows,

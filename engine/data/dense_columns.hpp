@@ -13,7 +13,12 @@ class DenseColumns final : public Columns {
   Index rows() const override { return rows_; }
   Index column_bytes() const override { return padded_rows(rows_) * sizeof(double); }
   void copy_column(Index slot, std::byte* out) const override;
-  ColumnMoments moments(Index slot, const RowSet& rows) const override;
+  std::unique_ptr<Columns> from_copies(std::span<const kernels::Tile> copies,
+                                       ColumnUse use) const override;
+  void expand(Index slot, double* out) const override;
+  ColumnMoments moments(Index slot, const RowSet& rows) const override {
+    return moments_of(values(slot), rows);
+  }
   std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows, std::span<const double> means,
                                          Index threads) const override;
 

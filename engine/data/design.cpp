@@ -101,15 +101,6 @@ double Design::total_variance() const {
          static_cast<double>(covariates_.degrees_of_freedom());
 }
 
-void Design::weigh(const RowVector& vector, RowVector& out) const {
-  out.values.resize(vector.values.size());
-  kernels::for_each(out.values.size(), [to = out.values.data(), from = vector.values.data(),
-                                        weights = weights_.values.data()](Index row) {
-    to[row] = from[row] * weights[row];
-  });
-  out.largest = kernels::largest_magnitude(out.values);
-}
-
 double Design::dot(const Residual& first, const Residual& second) const {
   RowVector weighted;
   if (is_weighted()) weigh(first.unprojected, weighted);

@@ -15,6 +15,8 @@ struct Genotypes {
   std::vector<Index> chromosome_starts;
   /// The same markers of individuals that no trait uses; null if there are none.
   std::unique_ptr<Columns> candidates{};
+  /// How many usable markers screening has taken away.
+  Index screened_out = 0;
 };
 
 /// The markers as one analysis sees them: centred over its individuals, scaled to variance 1, and
@@ -38,6 +40,8 @@ class Design {
   /// A bound on each marker's entries before the projection, on every rank.
   std::span<const double> reaches() const { return reaches_; }
   Index usable_markers() const { return usable_markers_; }
+  /// Those, and the ones that screening took away: what a prior on their number must count.
+  Index contenders() const { return usable_markers_ + genotypes_.screened_out; }
   /// The sum of the markers' variances after the projection.
   double total_variance() const;
   std::vector<Index> usable_in(MarkerRange range) const;
@@ -46,7 +50,7 @@ class Design {
   bool is_weighted() const { return !weights_.values.empty(); }
   double largest_weight() const { return weights_.largest; }
   /// out = weights * vector
-  void weigh(const RowVector& vector, RowVector& out) const;
+  void weigh(const RowVector& vector, RowVector& out) const { out.multiply(vector, weights_); }
   double dot(const Residual& first, const Residual& second) const;
   /// From one value for each individual, with the covariates projected out already.
   Residual residual_of(std::span<const double> values) const;

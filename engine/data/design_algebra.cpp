@@ -11,6 +11,7 @@ namespace winnow {
 namespace {
 
 constexpr Index lent_bytes = Index{8} << 20;
+constexpr Index markers_at_once = 2048;
 
 }  // namespace
 
@@ -66,14 +67,26 @@ void DesignAlgebra::subtract_and_score(std::span<const Effect> changes, Residual
   dealt_.exchange();
 }
 
-std::vector<double> DesignAlgebra::score_all(Residual& residual) {
-  constexpr Index batch = 2048;
+void DesignAlgebra::score(const Residual& residual, std::span<const Index> markers,
+                          Precision precision, std::span<double> out) {
+  if (design_.is_weighted()) design_.weigh(residual.unprojected, scratch_);
+  for (Index first = 0; first < markers.size(); first += markers_at_once) {
+    const Index count = std::min(markers_at_once, markers.size() - first);
+    dealt_.deal(markers.subspan(first, count), 1, out.subspan(first, count));
+    columns_->score(design_.is_weighted() ? scratch_ : residual.unprojected, precision,
+                    dealt_.own_slots(), dealt_.own_values(0));
+    scale_and_project(1, residual.coordinates.data(), dealt_.own_values(0));
+    dealt_.exchange();
+  }
+}
+
+std::vector<double> DesignAlgebra::score_all(const Residual& residual, Precision precision) {
   std::vector<double> scores(design_.shard().markers());
   std::vector<Index> markers;
-  for (Index first = 0; first < scores.size(); first += batch) {
-    markers.resize(std::min(batch, scores.size() - first));
+  for (Index first = 0; first < scores.size(); first += markers_at_once) {
+    markers.resize(std::min(markers_at_once, scores.size() - first));
     std::iota(markers.begin(), markers.end(), first);
-    subtract_and_score({}, residual, markers, {&scores[first], markers.size()});
+    score(residual, markers, precision, {&scores[first], markers.size()});
   }
   return scores;
 }

@@ -29,8 +29,12 @@ class DesignAlgebra {
   void subtract_and_score(std::span<const Effect> changes, Residual& residual,
                           std::span<const Index> markers, std::span<double> out);
 
+  /// out = X[, markers]' r
+  void score(const Residual& residual, std::span<const Index> markers, Precision precision,
+             std::span<double> out);
   /// X'r for every marker.
-  std::vector<double> score_all(Residual& residual);
+  std::vector<double> score_all(const Residual& residual,
+                                Precision precision = Precision::sampling);
 
  private:
   void weighted_products(const DesignColumn& column, double* out);

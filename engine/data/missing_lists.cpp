@@ -19,10 +19,9 @@ MissingLists::MissingLists(const TileMatrix& matrix, Index threads)
     });
   };
 
-  const kernels::AlignedVector<kernels::Tile> all_rows(kernels::panel_tiles, kernels::full_tile);
   for_each_panel([&](Index slot, Index /*start*/, std::span<const kernels::Tile> codes) {
     if (!kernels::has_missing(codes)) return;
-    const auto counts = kernels::count_codes(codes, all_rows.data());
+    const auto counts = kernels::count_codes(codes, kernels::full_panel.data());
     const Index needed = divide_up(counts[kernels::missing_code], codes.size());
     widths_needed_[slot] = std::clamp<Index>(needed, widths_needed_[slot], 255);
   });

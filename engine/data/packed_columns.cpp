@@ -237,6 +237,25 @@ class PackedAlgebra final : public ColumnAlgebra {
 
 }  // namespace
 
+std::unique_ptr<Columns> PackedColumns::from_copies(std::span<const Tile> copies,
+                                                    ColumnUse use) const {
+  TileMatrix matrix(rows(), copies.size() / matrix_.column_tiles());
+  for (Index slot = 0; slot < matrix.slots(); ++slot) {
+    matrix.set_column(slot, &copies[slot * matrix.column_tiles()]);
+  }
+  return std::make_unique<PackedColumns>(std::move(matrix), use, 1);
+}
+
+void PackedColumns::expand(Index slot, double* out) const {
+  std::fill_n(out, padded_rows(rows()), 0);
+  for (Index panel = 0; panel < matrix_.panels(); ++panel) {
+    const kernels::ColumnUpdate update{matrix_.part(slot, panel).data(), {0, -1, -2, NAN}};
+    kernels::packed_kernels().subtract(&update, 1, kernels::full_panel.data(),
+                                       matrix_.panel_tiles(panel),
+                                       out + matrix_.first_tile(panel) * kernels::tile_rows);
+  }
+}
+
 ColumnMoments PackedColumns::moments(Index slot, const RowSet& rows) const {
   std::array<Index, 4> counts{};
   for (Index panel = 0; panel < matrix_.panels(); ++panel) {

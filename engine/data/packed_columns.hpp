@@ -17,6 +17,10 @@ class PackedColumns final : public Columns {
   void copy_column(Index slot, std::byte* out) const override {
     matrix_.copy_column(slot, reinterpret_cast<kernels::Tile*>(out));
   }
+  std::unique_ptr<Columns> from_copies(std::span<const kernels::Tile> copies,
+                                       ColumnUse use) const override;
+  void expand(Index slot, double* out) const override;
+  bool holds_calls() const override { return true; }
   ColumnMoments moments(Index slot, const RowSet& rows) const override;
   std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows, std::span<const double> means,
                                          Index threads) const override;

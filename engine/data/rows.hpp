@@ -12,6 +12,9 @@ constexpr Index padded_rows(Index rows) { return round_up(rows, kernels::tile_ro
 struct RowVector {
   kernels::AlignedVector<double> values;
   double largest = 0;  ///< the largest magnitude among them
+
+  /// Becomes the product of two vectors, entry by entry. Either may be this one.
+  void multiply(const RowVector& first, const RowVector& second);
 };
 
 /// The stored rows that one analysis uses, such as those with a record for its trait.
@@ -27,6 +30,8 @@ class RowSet {
 
   /// Places one value per member at its stored row.
   RowVector spread(std::span<const double> values) const;
+  /// 1 for each member.
+  RowVector ones() const { return spread(std::vector<double>(size(), 1)); }
   RowVector zeros() const {
     return {kernels::AlignedVector<double>(mask_.size() * kernels::tile_rows), 0};
   }

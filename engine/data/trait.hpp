@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/data/covariates.hpp"
 #include "engine/prediction/terms.hpp"
 
@@ -44,6 +46,11 @@ struct Trait {
   std::vector<RandomFactor> random_factors{};
   /// Without effects: the covariates in their order, and then the random factors' levels.
   std::vector<Term> terms{};
+  /// As recorded; 1 for a case and 0 for a control if it is binary.
+  std::vector<double> observed{};
+  bool is_binary = false;
+  /// Of its individuals: those with one level stay in one fold when a fit is tuned.
+  std::optional<Variable> families{};
 };
 
 }  // namespace winnow

@@ -4,14 +4,10 @@
 
 namespace winnow {
 
-Analysis::Analysis(const Genotypes& genotypes, RowSet rows, CovariateBasis covariates,
-                   const AnalysisOptions& options)
-    : options_(options),
-      design_(genotypes, std::move(rows), std::move(covariates), options.least_frequency,
-              all_threads()) {
-  for (Index worker = 0; worker < options.workers; ++worker) {
-    workers_.push_back(std::make_unique<Worker>(design_, options.threads_per_sweep));
-  }
+Analysis::Analysis(const Design& design, const AnalysisOptions& options)
+    : options_(options), design_(design) {
+  while (sweepers_.size() < options.workers)
+    sweepers_.emplace_back(design, options.threads_per_sweep);
 }
 
 const Partition& Analysis::regions() {
@@ -24,9 +20,9 @@ const Partition& Analysis::regions() {
 const SweepPlan& Analysis::plan() {
   if (plan_) return *plan_;
   const SweepPlan& plan = plan_.emplace(sampler(), design_, regions());
-  for (const auto& worker : workers_) {
+  for (Sweeper& sweeper : sweepers_) {
     for (const Grid& grid : plan.grids()) {
-      worker->sweeper.add(grid, options_.cache_bytes / workers_.size() / plan.grids().size());
+      sweeper.add(grid, options_.cache_bytes / sweepers_.size() / plan.grids().size());
     }
   }
   return plan;
@@ -36,8 +32,14 @@ const Grid& Analysis::full_grid() {
   if (full_grid_) return *full_grid_;
   const WindowGram& gram = gram_.emplace(design_, options_.has_few_sweeps, all_threads());
   const Grid& grid = full_grid_.emplace(Grid{gram.windows(), gram.windows(), &gram});
-  for (const auto& worker : workers_) worker->sweeper.add(grid, 0);
+  for (Sweeper& sweeper : sweepers_) sweeper.add(grid, 0);
   return grid;
+}
+
+Analyses::Analyses(std::span<const Design* const> designs, const AnalysisOptions& options) {
+  for (const Design* design : designs) parts_.emplace_back(*design, options);
+  while (genetic_values_.size() < options.workers)
+    genetic_values_.emplace_back(designs, options.threads_per_sweep);
 }
 
 }  // namespace winnow

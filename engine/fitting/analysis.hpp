@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "engine/prediction/genetic_values.hpp"
@@ -10,7 +11,6 @@ namespace winnow {
 
 struct AnalysisOptions {
   Sampler sampler = Sampler::informed;
-  double least_frequency = 0;
   bool finds_regions = true;  ///< or else takes the chromosomes for them
   bool has_few_sweeps = false;
   Index workers = 1;
@@ -19,17 +19,16 @@ struct AnalysisOptions {
   Index cache_bytes = Index{48} << 20;  ///< for all workers together
 };
 
-/// What all jobs on one set of individuals share, whichever trait they fit.
+/// What all jobs on one Design share, whichever trait they fit.
 class Analysis {
  public:
-  /// Collective over the team.
-  Analysis(const Genotypes& genotypes, RowSet rows, CovariateBasis covariates,
-           const AnalysisOptions& options);
+  Analysis(const Design& design, const AnalysisOptions& options);
 
   const Design& design() const { return design_; }
   Sampler sampler() const { return options_.sampler; }
-  Sweeper& sweeper(Index worker) { return workers_[worker]->sweeper; }
-  GeneticValues& genetic_values(Index worker) { return workers_[worker]->genetic_values; }
+  Sweeper& sweeper(Index worker) { return sweepers_[worker]; }
+  /// Instead of those that it would find.
+  void take_regions(Partition regions) { regions_ = std::move(regions); }
 
   // These are made on the first call, which is collective, and must precede the farm's threads.
   const Partition& regions();
@@ -39,21 +38,30 @@ class Analysis {
   const Grid& full_grid();
 
  private:
-  struct Worker {
-    Worker(const Design& design, Index threads)
-        : sweeper(design, threads), genetic_values(design, threads) {}
-    Sweeper sweeper;
-    GeneticValues genetic_values;
-  };
   Index all_threads() const { return options_.workers * options_.threads_per_worker; }
 
   AnalysisOptions options_;
-  Design design_;
-  std::vector<std::unique_ptr<Worker>> workers_;
+  const Design& design_;
+  std::deque<Sweeper> sweepers_;
   std::optional<Partition> regions_;
   std::optional<SweepPlan> plan_;
   std::optional<WindowGram> gram_;
   std::optional<Grid> full_grid_;
+};
+
+/// One Analysis for the markers, and perhaps one for pairs. Each has a rule and hyperparameters of
+/// its own, and all share one residual.
+class Analyses {
+ public:
+  Analyses(std::span<const Design* const> designs, const AnalysisOptions& options);
+
+  Index size() const { return parts_.size(); }
+  Analysis& operator[](Index part) { return parts_[part]; }
+  GeneticValues& genetic_values(Index worker) { return genetic_values_[worker]; }
+
+ private:
+  std::deque<Analysis> parts_;
+  std::deque<GeneticValues> genetic_values_;
 };
 
 }  // namespace winnow

@@ -2,16 +2,96 @@
 
 #include "engine/likelihoods/gaussian.hpp"
 #include "engine/summaries/fdr.hpp"
+#include "engine/summaries/p_values.hpp"
 
 namespace winnow {
 
-Posterior outline_posterior(const Trait& trait, const Model& model, Partition regions) {
-  using Role = Parameter::Role;
+namespace {
+
+using Role = Parameter::Role;
+
+/// Leaves the estimates of the markers at their places among all, and moves those of pairs out.
+void spread_estimates(Snapshot& products, Posterior& posterior) {
+  const std::vector<double>& kept = products["kept"];
+  const Index markers = products.at("scales").size();
+  const Index columns = kept.empty() ? markers : kept.size();
+  const double no_sd = posterior.is_bayesian() ? 0 : NAN;
+  for (const auto& [field, screened_out] : {std::pair{&MarkerPosterior::effect, 0.0},
+                                            {&MarkerPosterior::sd, no_sd},
+                                            {&MarkerPosterior::pip, 0.0},
+                                            {&MarkerPosterior::penalty_weight, NAN}}) {
+    std::vector<double>& values = posterior.markers.*field;
+    if (values.empty()) continue;
+    (posterior.pairs.estimates.*field)
+        .assign(values.data() + columns, values.data() + values.size());
+    values.resize(columns);
+    if (kept.empty()) continue;
+    std::vector<double> all(markers, screened_out);
+    for (Index at = 0; at < columns; ++at) all[static_cast<Index>(kept[at])] = values[at];
+    values = std::move(all);
+  }
+  for (PathPoint& point : posterior.path.points) {
+    for (double* moved : {&point.added, &point.removed}) {
+      if (std::isnan(*moved) || kept.empty()) continue;
+      const auto column = static_cast<Index>(*moved);
+      *moved = column < columns ? kept[column] : static_cast<double>(markers + column - columns);
+    }
+  }
+}
+
+void spread_regions(Snapshot& products, RegionPosterior& regions) {
+  const std::vector<double>& starts = products["region_starts"];
+  if (starts.empty() || regions.pip.empty()) return;
+  RegionPosterior all{
+      Partition({starts.begin(), starts.end()}), std::vector<double>(starts.size() - 1), {}};
+  for (Index region = 0; region < regions.pip.size(); ++region) {
+    const auto marker = static_cast<Index>(products.at("kept")[regions.markers[region].first]);
+    all.pip[all.markers.part_of(marker)] = regions.pip[region];
+  }
+  regions = std::move(all);
+}
+
+void complete_pairs(Snapshot& products, double trait_scale, PairPosterior& pairs) {
+  for (const double first : products["firsts"]) {
+    pairs.markers.push_back({static_cast<Index>(first),
+                             static_cast<Index>(products.at("seconds")[pairs.markers.size()])});
+  }
+  pairs.linkage = std::move(products["linkages"]);
+  pairs.size = pairs.estimates.effect;
+  pairs.estimates.mean_value = std::move(products["pair_means"]);
+  pairs.estimates.to_trait_units(products["pair_scales"], trait_scale);
+}
+
+void add_parameters(const PathPoint& fit, const Snapshot& findings,
+                    std::vector<Parameter>& parameters) {
+  const auto add = [&](const char* name, Role role, double value) {
+    if (std::isnan(value)) return;
+    parameters.push_back({name, role});
+    parameters.back().summary.mean = value;
+  };
+  add("lambda", Role::prior, fit.lambda);
+  add("n_included", Role::prior, fit.with_effects);
+  add("df", Role::prior, fit.size.df);
+  add("objective", Role::prior, fit.objective);
+  add("kkt_violation", Role::prior,
+      findings.contains("violation") ? findings.at("violation")[0] : NAN);
+  add("deviance", Role::likelihood, fit.size.deviance);
+  if (fit.size.is_logistic || fit.size.df >= fit.size.observations) return;
+  add("residual_variance", Role::likelihood,
+      fit.size.deviance / (fit.size.observations - fit.size.df));
+}
+
+}  // namespace
+
+Posterior outline_posterior(const Trait& trait, const FitOptions& options, Partition regions) {
   Posterior outline;
   const auto add = [&](const std::vector<std::string>& names, Role role) {
     for (const std::string& name : names) outline.parameters.push_back({name, role});
   };
-  add(model.parameter_names, Role::prior);
+  for (Index part = 0; part < (options.features.has_pairs ? 2 : 1); ++part) {
+    for (const std::string& name : options.model->parameter_names)
+      add({prefix_of(part) + name}, Role::prior);
+  }
   add(GaussianLikelihood::parameter_names(), Role::likelihood);
   add(trait.covariates.names(), Role::covariate);
   for (const RandomFactor& factor : trait.random_factors) add({factor.name}, Role::random);
@@ -34,14 +114,67 @@ void fill_from_approximation(Snapshot findings, Posterior& outline) {
   outline.parameters.back().summary.mean = outline.lower_bounds.back();
 }
 
+Posterior posterior_of_path(const Snapshot& findings, Index response, const PathTask& task,
+                            const FitOptions& options) {
+  const Trait& trait = task.traits[response];
+  const auto found = [&](const std::string& name) {
+    return findings.contains(name) ? findings.at(name) : std::vector<double>{};
+  };
+  Posterior posterior;
+  TunedPath& path = posterior.path;
+  path.points = PathPoint::unflatten(findings.at("path"));
+  path.chosen = static_cast<Index>(findings.at("chosen")[0]);
+  if (task.options.is_tuned()) {
+    path.tuning = task.curve.means.empty() ? static_cast<Tuning>(findings.at("criterion")[0])
+                                           : task.options.tuning.value_or(Tuning::cv);
+  }
+  for (Index at = 0; at < std::min(path.points.size(), task.curve.means.size()); ++at) {
+    path.points[at].cv = task.curve.means[at];
+    path.points[at].cv_error = task.curve.standard_errors[at];
+  }
+  const std::string prefix = std::to_string(response) + '_';
+  posterior.markers.effect = found(prefix + "effects");
+  posterior.markers.sd = found("sds");
+  posterior.markers.penalty_weight = found("penalty_weights");
+  posterior.convergence.passed = findings.at("converged")[0] != 0;
+  posterior.terms = trait.terms;
+
+  add_parameters(path.fit(), findings, posterior.parameters);
+  const std::vector<double> sds = found("coefficient_sds");
+  path.has_tests = !sds.empty();
+  for (Index at = 0; const double effect : findings.at(prefix + "coefficients")) {
+    Parameter parameter = at == 0 ? Parameter{"intercept"}
+                                  : Parameter{trait.covariates.names()[at - 1], Role::covariate};
+    parameter.summary.mean = effect;
+    if (path.has_tests) {
+      const double reach =
+          sds[at] * t_for_95_percent(path.fit().size.observations - path.fit().size.df);
+      parameter.summary = {effect, sds[at], effect - reach, effect + reach, NAN, NAN};
+    }
+    posterior.parameters.push_back(std::move(parameter));
+    ++at;
+  }
+  Snapshot products{{"genetic_values", found(prefix + "genetic_values")}};
+  for (const char* name :
+       {"kept", "means", "scales", "firsts", "seconds", "linkages", "pair_means", "pair_scales"}) {
+    products[name] = found(name);
+  }
+  complete_posterior(trait, options, std::move(products), posterior);
+  return posterior;
+}
+
 void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot products,
                         Posterior& posterior) {
+  spread_estimates(products, posterior);
+  spread_regions(products, posterior.regions);
+  complete_pairs(products, trait.response.scale, posterior.pairs);
   posterior.markers.mean_value = std::move(products.at("means"));
   posterior.markers.log10_bf_alone = std::move(products["log10_bf_alone"]);
   posterior.genetic_values = std::move(products.at("genetic_values"));
-  posterior.to_trait_units(products.at("scales"), trait.response.scale);
+  posterior.markers.to_trait_units(products.at("scales"), trait.response.scale);
+  posterior.to_trait_units(trait.response.scale);
   posterior.regions.q_value = bayesian_q_values(posterior.regions.pip);
-  if (options.model->inclusion != nullptr) {
+  if (options.has_regions()) {
     const InclusionPriors priors =
         options.model->inclusion(options.priors, posterior.markers.usable);
     posterior.marker_prior = priors.marker;

@@ -1,19 +1,25 @@
 #pragma once
 
 #include "engine/fitting/fit.hpp"
+#include "engine/regression/path_job.hpp"
 
 namespace winnow {
 
 // The steps by which the world's root turns jobs' findings into a Posterior.
 
 /// Names what the jobs will report.
-Posterior outline_posterior(const Trait& trait, const Model& model, Partition regions);
+Posterior outline_posterior(const Trait& trait, const FitOptions& options, Partition regions);
 
 /// Takes Approximation::findings().
 void fill_from_approximation(Snapshot findings, Posterior& outline);
 
-/// Adds what follows from the estimates, and gives all the trait's units. `products` has the
-/// markers' "means", "scales" and any "log10_bf_alone", and the "genetic_values".
+/// One of the traits of a whole PathJob, from its findings.
+Posterior posterior_of_path(const Snapshot& findings, Index response, const PathTask& task,
+                            const FitOptions& options);
+
+/// Spreads the estimates from the Features over all markers, adds what follows from them, and gives
+/// all the trait's units. `products` has Features::describe(), the "genetic_values", any
+/// "log10_bf_alone", and after screening the "region_starts" among all markers.
 void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot products,
                         Posterior& posterior);
 

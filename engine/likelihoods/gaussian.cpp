@@ -1,6 +1,7 @@
 #include "engine/likelihoods/gaussian.hpp"
 
 #include <cmath>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -53,11 +54,6 @@ std::vector<double> GaussianLikelihood::random_effects() const {
   return all;
 }
 
-void GaussianLikelihood::reset(std::span<const Effect> effects, DesignAlgebra& algebra) {
-  residual_ = target_;
-  algebra.subtract(effects, residual_);
-}
-
 Evidence GaussianLikelihood::own_evidence() const {
   Evidence evidence{static_cast<double>(design_.covariates().degrees_of_freedom()),
                     std::max(0.0, design_.dot(residual_, residual_))};
@@ -70,15 +66,19 @@ void GaussianLikelihood::draw(const Evidence& of_effects, Rng& rng) {
   variance_.draw(own_evidence() + of_effects, rng);
 }
 
-void GaussianLikelihood::move_scale(Variance& scale, std::span<Effect> effects, Rng& rng) {
+double GaussianLikelihood::exchange(Variance& scale, const Evidence& of_others, Rng& rng) {
   // With the product of scale and variance held, the effects say nothing about either.
-  const double proposal = variance_.prior.draw(own_evidence(), rng);
-  if (scale.try_factor(variance() / proposal, 1, rng)) variance_.value = proposal;
+  const double proposal = variance_.prior.draw(own_evidence() + of_others, rng);
+  if (!scale.try_factor(variance() / proposal, 1, rng)) return 1;
+  return proposal / std::exchange(variance_.value, proposal);
+}
 
+void GaussianLikelihood::stretch(Variance& scale, std::span<Effect> effects, const Residual& fitted,
+                                 Rng& rng) {
   if (effects.empty()) return;
-  const double factor = draw_stretch(design_, genetic_values(), residual_, variance(), scale, rng);
+  const double factor = draw_stretch(design_, fitted, residual_, variance(), scale, rng);
   for (Effect& effect : effects) effect.value *= factor;
-  residual_.add(1 - factor, genetic_);
+  residual_.add(1 - factor, fitted);
 }
 
 void GaussianLikelihood::record(bool any_effects, Rng& rng, std::vector<double>& draw) {

@@ -28,13 +28,17 @@ class GaussianLikelihood {
   /// Of all factors' levels in turn.
   std::vector<double> random_effects() const;
 
-  /// Forms the residual afresh, without the rounding errors of its updates.
-  void reset(std::span<const Effect> effects, DesignAlgebra& algebra);
+  /// Back to no effects.
+  void reset() { residual_ = target_; }
   /// Draws the random effects and the variances.
   void draw(const Evidence& of_effects, Rng& rng);
-  /// Two moves for the scale of the effects' prior: against the residual variance, and with the
-  /// effects themselves. Gibbs alone takes hundreds of sweeps for either.
-  void move_scale(Variance& scale, std::span<Effect> effects, Rng& rng);
+  // Two moves for the scale of some effects' prior. Gibbs alone takes hundreds of sweeps for
+  // either.
+  /// Against the residual variance, given the evidence of any other effects. Returns the factor by
+  /// which that variance changed.
+  double exchange(Variance& scale, const Evidence& of_others, Rng& rng);
+  /// With the effects themselves, whose X b is `fitted`.
+  void stretch(Variance& scale, std::span<Effect> effects, const Residual& fitted, Rng& rng);
 
   /// Appends the named parameters, the covariates' effects and the random factors' variances, in
   /// the trait's units.

@@ -128,6 +128,18 @@ void Communicator::agree_on(const std::function<void()>& work) const {
   throw AgreedError(message, any(bad_input && rank_ == first_failed));
 }
 
+void Communicator::agree_on_input(const std::function<void()>& work) const {
+  std::exception_ptr fault;
+  try {
+    work();
+  } catch (const InputError&) {
+    fault = std::current_exception();
+  }
+  agree_on([&] {
+    if (fault) std::rethrow_exception(fault);
+  });
+}
+
 MpiSession::MpiSession() : started_(under_launcher()) {
   if (!started_) return;
   prefer_shared_memory();

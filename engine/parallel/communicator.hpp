@@ -62,7 +62,10 @@ class Communicator {
   /// Runs work that makes no collective call. If it throws on any rank, all ranks throw an
   /// AgreedError with the lowest such rank's message.
   void agree_on(const std::function<void()>& work) const;
-  /// The same for work that only the root does.
+  /// The same for work that is collective over a team, whose ranks throw any InputError together.
+  /// Other failures may strike one rank alone, and so pass through.
+  void agree_on_input(const std::function<void()>& work) const;
+  /// As agree_on(), for work that only the root does.
   void on_root(const std::function<void()>& work) const {
     agree_on(is_root() ? work : [] {});
   }

@@ -74,7 +74,7 @@ void Farm::run() {
   const Communicator& world = teams_.world();
   for (Entry& entry : entries_) entry.first_step = entry.job ? entry.job->steps_done() : 0;
   for (bool finished = false; !finished;) {
-    advance_for_a_slice();
+    world.agree_on_input([&] { advance_for_a_slice(); });
     const Request request = supervisor_.poll();
     std::array<double, 4> totals{};
     auto& [done, left, checkpoints, stops] = totals;

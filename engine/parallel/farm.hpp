@@ -36,6 +36,9 @@ struct Stopped : std::exception {};
 class Farm {
  public:
   using Ticket = Index;
+  /// The target of a job that ends by itself. Such jobs run in their order, so that few are under
+  /// way at once.
+  static constexpr Index open_ended = Index{1} << 40;
 
   /// `jobs_per_team` is the most that a team will hold at once.
   Farm(const Teams& teams, Index threads, Index jobs_per_team, Supervisor& supervisor);
@@ -53,7 +56,8 @@ class Farm {
 
   Index steps_done(Ticket ticket) const;
   void set_target(Ticket ticket, Index steps) { entries_[ticket].target = steps; }
-  /// Returns when every job has reached its target, or has finished.
+  /// Returns when every job has reached its target, or has finished. A job may throw an InputError,
+  /// if it does so on all ranks of its team.
   void run();
 
   /// The snapshot of a job, on the world's root.
@@ -70,7 +74,8 @@ class Farm {
     bool live = true;
 
     Index steps_left() const {
-      return job && !job->is_finished() ? target - std::min(target, job->steps_done()) : 0;
+      if (!job || job->is_finished()) return 0;
+      return target == open_ended ? target : target - std::min(target, job->steps_done());
     }
   };
 

@@ -12,8 +12,11 @@ namespace winnow {
 using Snapshot = std::map<std::string, std::vector<double>>;
 
 /// The entries of `part` under names that start with `prefix`, and the way back.
-void nest(const std::string& prefix, const Snapshot& part, Snapshot& whole);
+void nest(const std::string& prefix, Snapshot part, Snapshot& whole);
 Snapshot nested(const std::string& prefix, const Snapshot& whole);
+
+/// Puts each array of `more` at the end of its namesake.
+void append(Snapshot more, Snapshot& whole);
 
 /// One independent piece of work, such as a chain. All ranks of a team call it together.
 class Job {

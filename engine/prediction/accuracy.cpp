@@ -17,9 +17,21 @@ double correlation(const arma::vec& first, const arma::vec& second) {
   return arma::dot(left, right) / arma::norm(left) / arma::norm(right);
 }
 
+/// Ties count half.
+double area_under_curve(const arma::vec& observed, const arma::vec& predicted) {
+  const arma::vec cases = predicted(arma::find(observed == observed.max()));
+  const arma::vec controls = arma::sort(predicted(arma::find(observed < observed.max())));
+  double wins = 0;
+  for (const double value : cases) {
+    const auto [first, last] = std::equal_range(controls.begin(), controls.end(), value);
+    wins += static_cast<double>((first - controls.begin()) + (last - controls.begin())) / 2;
+  }
+  return wins / static_cast<double>(cases.n_elem * controls.n_elem);
+}
+
 }  // namespace
 
-Accuracy Accuracy::of(std::span<const HeldOut> predictions) {
+Accuracy Accuracy::of(std::span<const HeldOut> predictions, bool is_binary) {
   const auto column = [&](double HeldOut::* field) {
     arma::vec values(predictions.size());
     std::ranges::transform(predictions, values.begin(), field);
@@ -29,10 +41,12 @@ Accuracy Accuracy::of(std::span<const HeldOut> predictions) {
   const arma::vec predicted = column(&HeldOut::prediction);
   const arma::vec genetic = column(&HeldOut::genetic_value);
   const arma::vec centred = deviations(predicted);
-  return {predictions.size(), winnow::correlation(observed, predicted),
+  return {predictions.size(),
+          winnow::correlation(observed, predicted),
           arma::mean(arma::square(observed - predicted)),
           arma::dot(centred, observed - arma::mean(observed)) / arma::dot(centred, centred),
-          winnow::correlation(observed - predicted + genetic, genetic)};
+          winnow::correlation(observed - column(&HeldOut::baseline), genetic),
+          is_binary ? winnow::area_under_curve(observed, predicted) : NAN};
 }
 
 }  // namespace winnow

@@ -13,6 +13,7 @@ struct HeldOut {
   double observed = 0;
   double genetic_value = 0;
   double prediction = 0;
+  double baseline = 0;  ///< the prediction without the markers
 };
 
 /// NaN where too few individuals, or too little variation, leave a measure undefined.
@@ -23,8 +24,10 @@ struct Accuracy {
   double slope = 0;  ///< of the observed values on the predictions
   /// Of the genetic values with what the intercept, covariates and random effects leave.
   double marker_correlation = 0;
+  /// For a binary trait: the chance that a case is predicted above a control.
+  double area_under_curve = 0;
 
-  static Accuracy of(std::span<const HeldOut> predictions);
+  static Accuracy of(std::span<const HeldOut> predictions, bool is_binary);
 };
 
 }  // namespace winnow

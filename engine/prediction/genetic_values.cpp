@@ -1,38 +1,55 @@
 #include "engine/prediction/genetic_values.hpp"
 
+#include <algorithm>
+
 namespace winnow {
 
-void GeneticValues::Part::append(std::span<const Effect> effects, std::vector<double>& values) {
-  Residual negated{rows_.zeros(), {}};
-  update_.subtract(effects, negated);
-  for (Index row = 0; row < size(); ++row) values.push_back(-negated.unprojected.values[row]);
-}
-
-GeneticValues::GeneticValues(const Design& design, Index threads)
-    : stored_(design, *design.genotypes().columns, threads),
-      fits_all_stored_(design.rows().size() == stored_.size()) {
-  if (const auto& candidates = design.genotypes().candidates) {
-    candidates_ = std::make_unique<Part>(design, *candidates, threads);
+GeneticValues::Individuals::Individuals(std::span<const Design* const> designs,
+                                        std::unique_ptr<Columns> Genotypes::* which, Index threads)
+    : rows_(RowSet::all(designs[0]->genotypes().*which ? (designs[0]->genotypes().*which)->rows()
+                                                       : 0)) {
+  for (const Design* design : designs.first(rows() > 0 ? designs.size() : 0)) {
+    auto algebra = (design->genotypes().*which)->algebra(rows_, design->means(), threads);
+    const SharedUpdate update(*design, *algebra);
+    parts_.push_back({design->shard().markers(), std::move(algebra), update});
   }
 }
 
-Index GeneticValues::size() const {
-  return stored_.size() + (candidates_ ? candidates_->size() : 0);
+void GeneticValues::Individuals::append(std::span<const Effect> effects,
+                                        std::vector<double>& values) {
+  Residual negated{rows_.zeros(), {}};
+  std::vector<Effect> later;
+  for (Part& part : parts_) {
+    const auto end = std::ranges::lower_bound(effects, part.markers, {}, &Effect::marker);
+    part.update.subtract({effects.begin(), end}, negated);
+    later = std::vector(end, effects.end());
+    for (Effect& effect : later) effect.marker -= part.markers;
+    effects = later;
+  }
+  for (Index row = 0; row < rows(); ++row) values.push_back(-negated.unprojected.values[row]);
 }
 
-Index GeneticValues::computed() const { return size() - (fits_all_stored_ ? stored_.size() : 0); }
+GeneticValues::GeneticValues(std::span<const Design* const> designs, Index threads)
+    : stored_(designs, &Genotypes::columns, threads),
+      candidates_(designs, &Genotypes::candidates, threads),
+      fits_all_stored_(designs[0]->rows().size() == stored_.rows()) {}
 
-std::vector<double> GeneticValues::of(std::span<const Effect> effects) {
+std::vector<double> GeneticValues::of_stored(std::span<const Effect> effects) {
   std::vector<double> values;
   stored_.append(effects, values);
-  if (candidates_) candidates_->append(effects, values);
+  return values;
+}
+
+std::vector<double> GeneticValues::of(std::span<const Effect> effects) {
+  std::vector<double> values = of_stored(effects);
+  candidates_.append(effects, values);
   return values;
 }
 
 std::vector<double> GeneticValues::of(std::span<const Effect> effects, const RowVector& fitted) {
   if (!fits_all_stored_) return of(effects);
-  std::vector<double> values(fitted.values.data(), fitted.values.data() + stored_.size());
-  if (candidates_) candidates_->append(effects, values);
+  std::vector<double> values(fitted.values.data(), fitted.values.data() + stored_.rows());
+  candidates_.append(effects, values);
   return values;
 }
 

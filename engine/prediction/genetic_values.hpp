@@ -5,38 +5,45 @@
 namespace winnow {
 
 /// X b for individuals inside and outside a Design: the stored rows, and then the candidates.
-/// Holds scratch memory, so each job's thread needs its own.
+/// Effects are numbered through one Design after another. Holds scratch memory, so each job's
+/// thread needs its own. Its sums are collective over the team.
 class GeneticValues {
  public:
-  GeneticValues(const Design& design, Index threads);
+  GeneticValues(std::span<const Design* const> designs, Index threads);
 
-  Index size() const;
   /// How many individuals `of(effects, fitted)` must compute.
-  Index computed() const;
+  Index computed() const { return candidates_.rows() + (fits_all_stored_ ? 0 : stored_.rows()); }
 
-  /// Collective over the team.
   std::vector<double> of(std::span<const Effect> effects);
-  /// The same, but copies the Design's own values where those are all of the stored rows.
+  /// The same, but copies the Designs' own values where those are all of the stored rows.
   std::vector<double> of(std::span<const Effect> effects, const RowVector& fitted);
+  /// Without the candidates.
+  std::vector<double> of_stored(std::span<const Effect> effects);
 
  private:
-  class Part {
+  class Individuals {
    public:
-    Part(const Design& design, const Columns& columns, Index threads)
-        : rows_(RowSet::all(columns.rows())),
-          algebra_(columns.algebra(rows_, design.means(), threads)),
-          update_(design, *algebra_) {}
-    Index size() const { return rows_.size(); }
+    Individuals(std::span<const Design* const> designs, std::unique_ptr<Columns> Genotypes::* which,
+                Index threads);
+    Individuals(const Individuals&) = delete;
+    Individuals& operator=(const Individuals&) = delete;
+
+    Index rows() const { return rows_.size(); }
     void append(std::span<const Effect> effects, std::vector<double>& values);
 
    private:
+    struct Part {
+      Index markers;
+      std::unique_ptr<ColumnAlgebra> algebra;
+      SharedUpdate update;
+    };
+
     RowSet rows_;
-    std::unique_ptr<ColumnAlgebra> algebra_;
-    SharedUpdate update_;
+    std::vector<Part> parts_;
   };
 
-  Part stored_;
-  std::unique_ptr<Part> candidates_;
+  Individuals stored_;
+  Individuals candidates_;
   bool fits_all_stored_;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <span>
 
 #include "engine/data/variable.hpp"
@@ -30,6 +31,8 @@ struct Baseline {
   std::vector<double> values;
   std::vector<Gap> gaps;
 };
+
+inline double probability_of(double log_odds) { return 1 / (1 + std::exp(-log_odds)); }
 
 /// The intercept plus the terms, for each of `individuals`. A column that is absent from
 /// `variables`, a missing value or a new level counts as the average of a fixed term, and as zero

@@ -23,7 +23,7 @@ class BayesR final : public SwappingRule {
   BayesR(const PriorOptions& options, Analysis& analysis)
       : SwappingRule(analysis, Tails::heavy),
         windows_(analysis.full_grid().windows),
-        markers_(static_cast<double>(analysis.design().usable_markers())),
+        markers_(static_cast<double>(analysis.design().contenders())),
         share_prior_(share_prior(options)),
         fixed_shares_(options.value_of("class_shares")) {
     for (Index window = 0; window < windows_.size(); ++window) {

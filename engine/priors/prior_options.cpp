@@ -2,6 +2,18 @@
 
 namespace winnow {
 
+PriorOptions PriorOptions::of_part(Index part, Index parts) const {
+  if (parts == 1) return *this;
+  PriorOptions own = *this;
+  const double odds = heritability / (1 - heritability) * (part == 0 ? 0.8 : 0.2);
+  own.heritability = odds / (1 + odds);
+  if (part == 0) return own;
+  own.qtl = qtl / 4;
+  own.priors = nested(std::string(pair_prefix), priors);
+  own.fixed = nested(std::string(pair_prefix), fixed);
+  return own;
+}
+
 std::vector<double> PriorOptions::prior_of(const std::string& name,
                                            const std::vector<double>& otherwise) const {
   return priors.contains(name) ? priors.at(name) : otherwise;

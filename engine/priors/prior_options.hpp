@@ -7,6 +7,11 @@
 
 namespace winnow {
 
+/// What precedes the names of the pairs' settings, parameters and saved arrays.
+inline constexpr std::string_view pair_prefix = "pair_";
+
+inline std::string prefix_of(Index part) { return std::string(part == 0 ? "" : pair_prefix); }
+
 /// What the user says about the priors.
 struct PriorOptions {
   using Values = std::map<std::string, std::vector<double>>;
@@ -20,6 +25,14 @@ struct PriorOptions {
   double mean_ratio(const Design& design) const {
     return heritability / (1 - heritability) / design.total_variance();
   }
+  /// The same, were the markers that screening took away to share it.
+  double ratio_before_screening(const Design& design) const {
+    return mean_ratio(design) * (static_cast<double>(design.usable_markers()) /
+                                 static_cast<double>(design.contenders()));
+  }
+  /// For the markers or the pairs among `parts`. Pairs get a fifth of the genetic variance and a
+  /// quarter as many QTL, and the settings whose names have their prefix.
+  PriorOptions of_part(Index part, Index parts) const;
 
   std::vector<double> prior_of(const std::string& name, const std::vector<double>& otherwise) const;
   /// Empty if it is not fixed.

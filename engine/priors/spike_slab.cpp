@@ -18,10 +18,11 @@ InclusionPriors inclusion_priors(const PriorOptions& options, Index markers) {
 }  // namespace
 
 SpikeSlabPrior::SpikeSlabPrior(const PriorOptions& options, const Design& design)
-    : inclusion(inclusion_priors(options, design.usable_markers()).marker) {
+    : inclusion(inclusion_priors(options, design.contenders()).marker) {
   // The expected QTL share the heritability, however their number was given.
   const double odds_against = std::max(1 / inclusion.odds_of_any(1), 1.0);
-  slab = options.inverse_gamma("slab_variance_ratio", 2, options.mean_ratio(design) * odds_against);
+  slab = options.inverse_gamma("slab_variance_ratio", 2,
+                               options.ratio_before_screening(design) * odds_against);
 }
 
 Model spike_slab_model() {

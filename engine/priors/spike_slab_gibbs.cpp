@@ -13,7 +13,7 @@ class SpikeSlab final : public GibbsRule {
       : prior_(options, analysis.design()),
         plan_(analysis.plan()),
         regions_(analysis.regions()),
-        candidates_(static_cast<double>(analysis.design().usable_markers())),
+        candidates_(static_cast<double>(analysis.design().contenders())),
         rates_(regions_.markers()) {}
 
   void start(Rng& rng) override {

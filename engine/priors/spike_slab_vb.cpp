@@ -14,9 +14,9 @@ class SpikeSlabApproximation final : public VariationalRule {
       : prior_(options, analysis.design()),
         analysis_(analysis),
         grid_(analysis.full_grid()),
-        markers_(static_cast<double>(analysis.design().usable_markers())),
+        markers_(static_cast<double>(analysis.design().contenders())),
         inclusions_(analysis.design().shard().markers()),
-        mean_ratio_(options.mean_ratio(analysis.design())) {}
+        mean_ratio_(options.ratio_before_screening(analysis.design())) {}
 
   const Grid& begin_sweep(const VarianceFactor& noise) override {
     noise_ = noise;

@@ -8,42 +8,47 @@ constexpr Index sweeps_per_reset = 256;
 
 }  // namespace
 
-Chain::Chain(Analysis& analysis, const Trait& trait, const Model& model, const PriorOptions& priors,
+Chain::Chain(Analyses& analyses, const Trait& trait, const Model& model, const PriorOptions& priors,
              const ChainOptions& options)
-    : analysis_(analysis),
-      likelihood_(analysis.design(), trait, priors),
-      rule_(model.make_sampler(priors, analysis)),
+    : analyses_(analyses),
+      likelihood_(analyses[0].design(), trait, priors),
       options_(options),
-      tally_(analysis.design().shard()),
-      regions_(model.inclusion == nullptr ? nullptr : &analysis.regions()),
+      regions_(model.inclusion == nullptr ? nullptr : &analyses[0].regions()),
       region_counts_(regions_ == nullptr ? 0 : regions_->size()) {
   Rng rng(options_.seed, Stream::start, options_.chain);
-  rule_->start(rng);
+  for (Index part = 0; part < analyses.size(); ++part) {
+    parts_.push_back({analyses[part],
+                      model.make_sampler(priors.of_part(part, analyses.size()), analyses[part]),
+                      MarkerTally(analyses[part].design().shard())});
+    parts_.back().rule->start(rng);
+  }
 }
 
 void Chain::start_from(std::span<const double> means, std::span<const double> inclusions) {
   Rng rng(options_.seed, Stream::start, options_.chain, 1);
-  for (const auto& [marker, mean] : list_effects(means)) {
-    const double chance = inclusions.empty() ? 1 : inclusions[marker];
-    if (rng.uniform() <= chance) effects_.push_back({marker, mean / chance});
+  Index first = 0;
+  for (Part& part : parts_) {
+    const Index markers = part.analysis.design().shard().markers();
+    for (const auto& [marker, mean] : list_effects(means.subspan(first, markers))) {
+      const double chance = inclusions.empty() ? 1 : inclusions[first + marker];
+      if (rng.uniform() <= chance) part.effects.push_back({marker, mean / chance});
+    }
+    first += markers;
   }
-  likelihood_.reset(effects_, analysis_.sweeper(0).algebra());
+  reset_residual(0);
   likelihood_.draw({}, rng);
 }
 
 void Chain::advance(Index worker) {
   Rng rng(options_.seed, Stream::sweep, options_.chain, sweeps_);
-  const Grid& grid = rule_->begin_sweep({.sweep = sweeps_,
-                                         .burn_in = options_.burn_in,
-                                         .residual_variance = likelihood_.variance(),
-                                         .rng = &rng,
-                                         .tally = &tally_,
-                                         .algebra = &analysis_.sweeper(worker).algebra()});
-  if (sweeps_ == options_.burn_in) tally_.clear();
-  analysis_.sweeper(worker).sweep(grid, *rule_, effects_, likelihood_.residual());
-  likelihood_.draw(rule_->end_sweep(effects_), rng);
-  if (rule_->scale() != nullptr && analysis_.sampler() == Sampler::informed) {
-    likelihood_.move_scale(*rule_->scale(), effects_, rng);
+  Evidence evidence;
+  for (Part& part : parts_) {
+    sweep(part, worker, rng);
+    evidence = evidence + part.evidence;
+  }
+  likelihood_.draw(evidence, rng);
+  if (parts_[0].rule->scale() != nullptr && analyses_[0].sampler() == Sampler::informed) {
+    move_scales(worker, rng);
   }
   if (sweeps_ >= options_.burn_in) {
     if (regions_ != nullptr) count_regions();
@@ -51,23 +56,63 @@ void Chain::advance(Index worker) {
     random_effects_.add(likelihood_.random_effects());
     keep_draw(rng);
   }
-  if (++sweeps_ % sweeps_per_reset == 0)
-    likelihood_.reset(effects_, analysis_.sweeper(worker).algebra());
+  if (++sweeps_ % sweeps_per_reset == 0) reset_residual(worker);
+}
+
+void Chain::sweep(Part& part, Index worker, Rng& rng) {
+  Sweeper& sweeper = part.analysis.sweeper(worker);
+  const Grid& grid = part.rule->begin_sweep({.sweep = sweeps_,
+                                             .burn_in = options_.burn_in,
+                                             .residual_variance = likelihood_.variance(),
+                                             .rng = &rng,
+                                             .tally = &part.tally,
+                                             .algebra = &sweeper.algebra()});
+  if (sweeps_ == options_.burn_in) part.tally.clear();
+  sweeper.sweep(grid, *part.rule, part.effects, likelihood_.residual());
+  part.evidence = part.rule->end_sweep(part.effects);
+}
+
+void Chain::move_scales(Index worker, Rng& rng) {
+  for (Part& part : parts_) {
+    Evidence of_others;
+    for (const Part& other : parts_)
+      of_others = of_others + (&other == &part ? Evidence{} : other.evidence);
+    part.evidence.squares *= likelihood_.exchange(*part.rule->scale(), of_others, rng);
+
+    Residual fitted = likelihood_.genetic_values();
+    for (const Part& other : parts_) {
+      if (&other != &part) other.analysis.sweeper(worker).algebra().subtract(other.effects, fitted);
+    }
+    likelihood_.stretch(*part.rule->scale(), part.effects, fitted, rng);
+  }
+}
+
+void Chain::reset_residual(Index worker) {
+  likelihood_.reset();
+  for (const Part& part : parts_) {
+    part.analysis.sweeper(worker).algebra().subtract(part.effects, likelihood_.residual());
+  }
 }
 
 void Chain::track_genetic_values(Index worker) {
   // Values that the residual does not hold cost up to half a sweep, so they are taken less often.
-  GeneticValues& values = analysis_.genetic_values(worker);
-  const Index stride =
-      std::clamp<Index>(divide_up(8 * values.computed(), analysis_.design().rows().size()), 1, 8);
+  GeneticValues& values = analyses_.genetic_values(worker);
+  const Index stride = std::clamp<Index>(
+      divide_up(8 * values.computed(), analyses_[0].design().rows().size()), 1, 8);
   if ((sweeps_ - options_.burn_in) % stride != 0) return;
-  genetic_values_.add(values.of(effects_, likelihood_.genetic_values().unprojected));
+  std::vector<Effect> effects;
+  Index first = 0;
+  for (const Part& part : std::span(parts_).first(values.computed() > 0 ? parts_.size() : 0)) {
+    for (const auto& [marker, effect] : part.effects) effects.push_back({first + marker, effect});
+    first += part.analysis.design().shard().markers();
+  }
+  genetic_values_.add(values.of(effects, likelihood_.genetic_values().unprojected));
 }
 
 void Chain::count_regions() {
   const Partition& regions = *regions_;
   Index counted_until = 0;
-  for (const Effect& effect : rule_->qtl(effects_)) {
+  for (const Effect& effect : parts_[0].rule->qtl(parts_[0].effects)) {
     if (effect.marker < counted_until) continue;
     const Index region = regions.part_of(effect.marker);
     ++region_counts_[region];
@@ -78,8 +123,10 @@ void Chain::count_regions() {
 void Chain::keep_draw(Rng& rng) {
   if ((sweeps_ - options_.burn_in) % thinning_ != 0) return;
   const Index before = draws_.size();
-  rule_->record(draws_);
-  likelihood_.record(!effects_.empty(), rng, draws_);
+  for (const Part& part : parts_) part.rule->record(draws_);
+  const bool any_effects =
+      std::ranges::any_of(parts_, [](const Part& part) { return !part.effects.empty(); });
+  likelihood_.record(any_effects, rng, draws_);
 
   // Past a bound on memory, drop every other draw.
   const Index width = draws_.size() - before;
@@ -92,28 +139,40 @@ void Chain::keep_draw(Rng& rng) {
   thinning_ *= 2;
 }
 
-Snapshot Chain::findings() const {
-  Snapshot snapshot;
-  tally_.save(snapshot);
+void Chain::save_sums(Snapshot& snapshot) const {
   snapshot["region_counts"].assign(region_counts_.begin(), region_counts_.end());
   snapshot["draws"] = draws_;
   genetic_values_.save("genetic", snapshot);
   random_effects_.save("random", snapshot);
+}
+
+Snapshot Chain::findings() const {
+  Snapshot snapshot;
+  for (const Part& part : parts_) {
+    Snapshot sums;
+    part.tally.save(sums);
+    append(std::move(sums), snapshot);
+  }
+  save_sums(snapshot);
   return snapshot;
 }
 
 Snapshot Chain::save() const {
-  Snapshot snapshot = findings();
-  snapshot["sweeps"] = {static_cast<double>(sweeps_)};
-  snapshot["thinning"] = {static_cast<double>(thinning_)};
-  save_effects(effects_, snapshot);
+  Snapshot snapshot{{"sweeps", {static_cast<double>(sweeps_)}},
+                    {"thinning", {static_cast<double>(thinning_)}}};
+  save_sums(snapshot);
   likelihood_.save(snapshot);
-  rule_->save(snapshot);
+  for (Index part = 0; part < parts_.size(); ++part) {
+    Snapshot own;
+    parts_[part].tally.save(own);
+    save_effects(parts_[part].effects, own);
+    parts_[part].rule->save(own);
+    nest(prefix_of(part), std::move(own), snapshot);
+  }
   return snapshot;
 }
 
 void Chain::load(const Snapshot& snapshot) {
-  tally_.load(snapshot);
   const auto& counts = snapshot.at("region_counts");
   region_counts_.assign(counts.begin(), counts.end());
   draws_ = snapshot.at("draws");
@@ -121,9 +180,13 @@ void Chain::load(const Snapshot& snapshot) {
   thinning_ = static_cast<Index>(snapshot.at("thinning").at(0));
   genetic_values_ = Moments::load("genetic", snapshot);
   random_effects_ = Moments::load("random", snapshot);
-  effects_ = load_effects(snapshot);
   likelihood_.load(snapshot);
-  rule_->load(snapshot);
+  for (Index part = 0; part < parts_.size(); ++part) {
+    const Snapshot own = nested(prefix_of(part), snapshot);
+    parts_[part].tally.load(own);
+    parts_[part].effects = load_effects(own);
+    parts_[part].rule->load(own);
+  }
 }
 
 }  // namespace winnow

@@ -13,10 +13,11 @@ struct ChainOptions {
   bool tracks_genetic_values = true;
 };
 
-/// One Markov chain: a likelihood, a rule, and what is gathered from them after burn-in.
+/// One Markov chain: a likelihood, a rule for each Analysis, and what is gathered from them after
+/// burn-in.
 class Chain final : public Job {
  public:
-  Chain(Analysis& analysis, const Trait& trait, const Model& model, const PriorOptions& priors,
+  Chain(Analyses& analyses, const Trait& trait, const Model& model, const PriorOptions& priors,
         const ChainOptions& options);
 
   /// Starts from a variational fit, not from no effects. Each marker is in with its probability,
@@ -28,24 +29,35 @@ class Chain final : public Job {
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
 
-  /// Sums over the kept sweeps (the MarkerTally's, "region_counts", and the Moments "genetic" and
-  /// "random"), and "draws" of the rule's parameters and then the likelihood's, one draw after
-  /// another. Whole on the team's root.
+  /// Sums over the kept sweeps (the MarkerTallies', one after another, "region_counts", and the
+  /// Moments "genetic" and "random"), and "draws" of the rules' parameters and then the
+  /// likelihood's, one draw after another. Whole on the team's root.
   Snapshot findings() const;
 
  private:
+  struct Part {
+    Analysis& analysis;
+    std::unique_ptr<GibbsRule> rule;
+    MarkerTally tally;
+    std::vector<Effect> effects{};
+    Evidence evidence{};  ///< of those, about the residual variance
+  };
+
+  void sweep(Part& part, Index worker, Rng& rng);
+  void move_scales(Index worker, Rng& rng);
+  /// Forms the residual afresh, without the rounding errors of its updates.
+  void reset_residual(Index worker);
+  void save_sums(Snapshot& snapshot) const;
   void keep_draw(Rng& rng);
   void count_regions();
   void track_genetic_values(Index worker);
 
-  Analysis& analysis_;
+  Analyses& analyses_;
   GaussianLikelihood likelihood_;
-  std::unique_ptr<GibbsRule> rule_;
+  std::vector<Part> parts_;
   ChainOptions options_;
   Index sweeps_ = 0;
-  std::vector<Effect> effects_;
 
-  MarkerTally tally_;
   const Partition* regions_;  ///< null if every marker has an effect
   std::vector<std::uint32_t> region_counts_;
   Moments genetic_values_;

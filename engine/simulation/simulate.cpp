@@ -1,5 +1,6 @@
 #include "engine/simulation/simulate.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "engine/simulation/population.hpp"
@@ -36,15 +37,47 @@ void add_qtl(const SimulatedMarker& marker, std::span<const std::uint8_t> counts
   trait.qtl.push_back({marker, effect, effect * effect * variance});
 }
 
-void add_noise(double heritability, Rng& rng, SimulatedTrait& trait) {
-  const double variance = centre_for_variance(trait.values);
-  const double genetic = variance > 0 ? heritability : 0;
-  const double scale = variance > 0 ? std::sqrt(heritability / variance) : 0;
-  for (double& value : trait.values) value = scale * value + std::sqrt(1 - genetic) * rng.normal();
-  for (SimulatedQtl& qtl : trait.qtl) {
-    qtl.effect *= scale;
-    qtl.variance *= scale * scale;
+/// Scales the values, and the effects behind them, to a variance. Returns it, or 0 if they are
+/// constant.
+template <class Causes>
+double scale_to(double wanted, std::span<double> values, Causes& causes) {
+  const double variance = centre_for_variance(values);
+  const double scale = variance > 0 ? std::sqrt(wanted / variance) : 0;
+  for (double& value : values) value *= scale;
+  for (auto& cause : causes) {
+    cause.effect *= scale;
+    cause.variance *= scale * scale;
   }
+  return variance > 0 ? wanted : 0;
+}
+
+struct Partner {
+  SimulatedMarker marker;
+  std::vector<std::uint8_t> counts;
+};
+
+/// Pairs the partners at random, each pair with the same variance. Returns their total.
+double add_pairs(std::span<Partner> partners, double heritability, Rng& rng,
+                 SimulatedTrait& trait) {
+  rng.shuffle(partners);
+  std::vector<double> values(trait.values.size());
+  for (; partners.size() >= 2; partners = partners.subspan(2)) {
+    std::ranges::sort(partners.first(2), {}, [](const Partner& one) { return one.marker.index; });
+    std::vector<double> product(values.size(), 1);
+    for (const Partner& partner : partners.first(2)) {
+      std::vector<double> column(partner.counts.begin(), partner.counts.end());
+      centre_for_variance(column);
+      std::ranges::transform(product, column, product.begin(), std::multiplies{});
+    }
+    const double variance = centre_for_variance(product);
+    if (variance < 1e-12) continue;
+    const double effect = (rng() % 2 == 0 ? 1 : -1) / std::sqrt(variance);
+    kernels::add_scaled(effect, product.data(), values);
+    trait.pairs.push_back({{partners[0].marker, partners[1].marker}, effect, 1});
+  }
+  const double total = scale_to(heritability, values, trait.pairs);
+  kernels::add_scaled(1, values.data(), trait.values);
+  return total;
 }
 
 }  // namespace
@@ -55,6 +88,8 @@ Simulation simulate(
   Population population(options.individuals, Rng(options.seed, Stream::genotypes));
   Rng call_rng(options.seed, Stream::genotypes, 1);
   Rng trait_rng(options.seed, Stream::traits);
+  Rng pair_rng(options.seed, Stream::traits, 1);
+  std::vector<std::vector<Partner>> partners(options.traits);
   Simulation simulation;
   simulation.traits.assign(options.traits, {std::vector<double>(options.individuals), {}});
 
@@ -73,12 +108,22 @@ Simulation simulate(
         add_qtl(marker, counts, trait_rng, trait);
       }
     }
+    for (std::vector<Partner>& chosen : partners) {
+      if (pair_rng.below(options.markers - marker.index) < 2 * options.pairs - chosen.size())
+        chosen.push_back({marker, counts});
+    }
     for_random_subset(counts.size(), options.missing_rate, call_rng,
                       [&](Index individual) { counts[individual] = kernels::missing_code; });
     sink(marker, counts);
   }
 
-  for (SimulatedTrait& trait : simulation.traits) add_noise(options.heritability, trait_rng, trait);
+  for (Index index = 0; index < options.traits; ++index) {
+    SimulatedTrait& trait = simulation.traits[index];
+    double genetic = scale_to(options.heritability, trait.values, trait.qtl);
+    genetic += add_pairs(partners[index], options.pair_heritability, pair_rng, trait);
+    for (double& value : trait.values)
+      value += std::sqrt(std::max(1 - genetic, 0.0)) * trait_rng.normal();
+  }
   for (Index covariate = 0; covariate < options.covariates; ++covariate) {
     simulation.covariates.push_back(normals(options.individuals, trait_rng));
     for (SimulatedTrait& trait : simulation.traits) {

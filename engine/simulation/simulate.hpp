@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <span>
 #include <vector>
@@ -13,9 +14,11 @@ struct SimulationOptions {
   Index markers = 10000;
   Index chromosomes = 10;
   Index qtl = 10;
+  Index pairs = 0;
   Index traits = 1;
   Index covariates = 0;
   double heritability = 0.5;
+  double pair_heritability = 0.2;  ///< if there are pairs
   double missing_rate = 0;
   std::uint64_t seed = 1;
 };
@@ -32,10 +35,17 @@ struct SimulatedQtl {
   double variance = 0;
 };
 
+struct SimulatedPair {
+  std::array<SimulatedMarker, 2> markers;
+  double effect = 0;  ///< per unit of the product of the centred counts
+  double variance = 0;
+};
+
 /// Genetic values and noise have variances that sum to 1; covariates add to that.
 struct SimulatedTrait {
   std::vector<double> values;
   std::vector<SimulatedQtl> qtl;
+  std::vector<SimulatedPair> pairs{};
 };
 
 struct Simulation {

@@ -41,16 +41,19 @@ BayesFactor Posterior::region_bayes_factor(Index region) const {
   return bayes_factor(regions.pip[region], region_prior.odds_of_any(usable), chains * kept_sweeps);
 }
 
-void Posterior::to_trait_units(std::span<const double> scales, double trait_scale) {
+void MarkerPosterior::to_trait_units(std::span<const double> scales, double trait_scale) {
   for (Index marker = 0; marker < scales.size(); ++marker) {
     const double unit = scales[marker] * trait_scale;
-    markers.effect[marker] *= unit;
-    if (!markers.sd.empty()) markers.sd[marker] *= unit;
-    markers.usable += unit > 0 ? 1 : 0;
-    for (auto* values : {&markers.sd, &markers.pip, &markers.log10_bf_alone}) {
+    effect[marker] *= unit;
+    if (!sd.empty()) sd[marker] *= unit;
+    usable += unit > 0 ? 1 : 0;
+    for (auto* values : {&sd, &pip, &log10_bf_alone}) {
       if (unit == 0 && !values->empty()) (*values)[marker] = NAN;
     }
   }
+}
+
+void Posterior::to_trait_units(double trait_scale) {
   for (double& value : genetic_values) value *= trait_scale;
   for (double& sd : genetic_sds) sd *= trait_scale;
   for (Term& term : terms) {

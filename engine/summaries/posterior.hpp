@@ -3,9 +3,11 @@
 #include <cmath>
 #include <optional>
 
+#include "engine/data/pair_columns.hpp"
 #include "engine/data/partition.hpp"
 #include "engine/prediction/terms.hpp"
 #include "engine/priors/hyperpriors.hpp"
+#include "engine/regression/path_point.hpp"
 #include "engine/summaries/diagnostics.hpp"
 
 namespace winnow {
@@ -32,6 +34,28 @@ struct MarkerPosterior {
   std::vector<double> sd;
   std::vector<double> pip;
   std::vector<double> log10_bf_alone;
+  std::vector<double> penalty_weight;
+
+  /// From the scale of a Design, whose columns have these `scales`.
+  void to_trait_units(std::span<const double> scales, double trait_scale);
+};
+
+/// Empty without epistasis. A pair's value is the product of its centred markers.
+struct PairPosterior {
+  std::vector<MarkerPair> markers;
+  std::vector<double> linkage;  ///< their squared correlation
+  std::vector<double> size;     ///< the effect of a standard deviation, in those of the trait
+  MarkerPosterior estimates;
+};
+
+/// Empty for a Bayesian fit.
+struct TunedPath {
+  std::vector<PathPoint> points;
+  Index chosen = 0;
+  std::optional<Tuning> tuning;  ///< none if there was no choice
+  bool has_tests = false;        ///< whether the standard errors are those of least squares
+
+  const PathPoint& fit() const { return points[chosen]; }
 };
 
 /// Empty unless markers have PIPs.
@@ -57,11 +81,14 @@ struct BayesFactor {
   bool is_capped = false;  ///< the true one may be larger than so many sweeps can show
 };
 
+/// What any fit has found, with or without a prior.
 struct Posterior {
   Index chains = 0;       ///< none for variational Bayes
   Index kept_sweeps = 0;  ///< per chain
   MarkerPosterior markers;
+  PairPosterior pairs;
   RegionPosterior regions;
+  TunedPath path;
   std::vector<Parameter> parameters;
   std::vector<Term> terms;
   /// Of the stored rows and then the candidates. The standard deviations may be empty.
@@ -73,6 +100,9 @@ struct Posterior {
   BetaPrior region_prior;  ///< of a marker making its region a QTL
 
   bool is_sampled() const { return chains > 0; }
+  bool is_bayesian() const { return path.points.empty(); }
+  /// Then effects, genetic values and terms are log odds.
+  bool is_logistic() const { return !is_bayesian() && path.fit().size.is_logistic; }
   /// Null if there is none.
   const Parameter* find(std::string_view name, Parameter::Role role) const;
   double intercept() const { return find("intercept", Parameter::Role::likelihood)->summary.mean; }
@@ -83,8 +113,8 @@ struct Posterior {
   BayesFactor marker_bayes_factor(Index marker) const;
   BayesFactor region_bayes_factor(Index region) const;
 
-  /// From the scale of the Design, whose markers have these `scales`.
-  void to_trait_units(std::span<const double> scales, double trait_scale);
+  /// For all but the markers and pairs.
+  void to_trait_units(double trait_scale);
 };
 
 }  // namespace winnow

@@ -12,7 +12,7 @@ namespace winnow {
 class Approximation final : public Job {
  public:
   /// `most_sweeps` limits each ascent.
-  Approximation(Analysis& analysis, const Trait& trait, const Model& model, PriorOptions priors,
+  Approximation(Analyses& analyses, const Trait& trait, const Model& model, PriorOptions priors,
                 Index most_sweeps);
 
   Index steps_done() const override { return steps_; }
@@ -21,8 +21,9 @@ class Approximation final : public Job {
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
 
-  /// "effects" and perhaps "inclusions" by marker, and "region_pips"; "estimates" of the rule's
-  /// parameters and then the likelihood's; "bounds" after each sweep; and whether it "converged".
+  /// "effects" and perhaps "inclusions" by marker and then by pair, and "region_pips"; "estimates"
+  /// of the rules' parameters and then the likelihood's; "bounds" after each sweep; and whether it
+  /// "converged".
   const Snapshot& findings() const { return findings_; }
 
  private:
@@ -31,17 +32,18 @@ class Approximation final : public Job {
   Index ascents_wanted() const;
   /// Adds the next one, at no effects.
   Ascent& add_ascent();
-  Snapshot conclude(DesignAlgebra& algebra) const;
+  Snapshot conclude(Index worker) const;
+  InverseGammaPrior noise_prior() const;
 
-  Analysis& analysis_;
+  Analyses& analyses_;
   Response response_;
   const Model& model_;
   PriorOptions priors_;
   Index most_sweeps_;
   Index steps_ = 0;
-  std::optional<RidgeEvidence> evidence_;
-  std::vector<Ascent> ascents_;  ///< by Start
-  Snapshot findings_;            ///< not saved, as one step finds them again
+  std::vector<RidgeEvidence> evidences_;  ///< by part, if the Model starts from ridge
+  std::vector<Ascent> ascents_;           ///< by Start
+  Snapshot findings_;                     ///< not saved, as one step finds them again
 };
 
 }  // namespace winnow

@@ -2,72 +2,19 @@
 
 #include <armadillo>
 
+#include "engine/algebra/conjugate_gradients.hpp"
 #include "kernels/elementary.hpp"
 #include "kernels/indexing.hpp"
 
 namespace winnow {
 namespace {
 
-constexpr Index most_steps = 500;
-
-struct Run {
-  Residual solution;
-  std::vector<double> eigenvalues;  ///< of K, as the quadrature's nodes
-  std::vector<double> weights;
-};
-
-/// Solves (I + ratio K) x = right, to a relative residual of `tolerance`.
-Run conjugate_gradients(DesignAlgebra& algebra, double ratio, const Residual& right,
-                        double tolerance) {
-  const Design& design = algebra.design();
-  Run run{design.zero_residual(), {}, {}};
-  Residual left = right;
-  Residual direction = right;
-  const double first_squares = design.dot(right, right);
-  std::vector<double> diagonal;  // of Lanczos' tridiagonal matrix
-  std::vector<double> beside;
-  double carried = 0;
-  for (double squares = first_squares;
-       squares > tolerance * tolerance * first_squares && diagonal.size() < most_steps;) {
-    std::vector<Effect> scores = list_effects(algebra.score_all(direction));
-    for (Effect& score : scores) score.value *= -ratio;
-    Residual image = direction;
-    algebra.subtract(scores, image);
-    const double step = squares / design.dot(direction, image);
-    run.solution.add(step, direction);
-    left.add(-step, image);
-    const double shrinkage = std::max(0.0, design.dot(left, left)) / squares;
-    squares *= shrinkage;
-    image = std::exchange(direction, left);
-    direction.add(shrinkage, image);
-    diagonal.push_back(1 / step + std::exchange(carried, shrinkage / step));
-    beside.push_back(std::sqrt(shrinkage) / step);
-  }
-  if (diagonal.empty()) return run;
-  arma::mat tridiagonal = arma::diagmat(arma::vec(diagonal));
-  for (Index at = 1; at < diagonal.size(); ++at) {
-    tridiagonal(at, at - 1) = tridiagonal(at - 1, at) = beside[at - 1];
-  }
-  arma::mat vectors;
-  arma::vec values;
-  arma::eig_sym(values, vectors, tridiagonal);
-  for (Index node = 0; node < values.n_elem; ++node) {
-    run.eigenvalues.push_back(std::max(0.0, (values[node] - 1) / ratio));
-    run.weights.push_back(first_squares * vectors(0, node) * vectors(0, node));
-  }
-  return run;
-}
-
-/// The same signs for every seed: they are a means of integration, not part of a model.
-Residual random_signs(const Design& design, Index probe) {
-  Rng rng(0, Stream::probes, probe);
-  std::vector<double> values(design.rows().size());
-  for (Index at = 0; at < values.size(); ++at) {
-    const double weight = design.is_weighted() ? design.covariates().weights()[at] : 1;
-    values[at] = (rng() % 2 == 0 ? 1 : -1) / std::sqrt(weight);
-  }
-  design.covariates().project_out(values);
-  return design.residual_of(values);
+Quadrature solve(DesignAlgebra& algebra, double ratio, const Residual& right, double tolerance) {
+  return conjugate_gradients(
+      algebra.design(),
+      [&](const Residual& vector) { return list_effects(algebra.score_all(vector)); },
+      [&](std::span<const Effect> effects, Residual& vector) { algebra.subtract(effects, vector); },
+      ratio, right, tolerance);
 }
 
 }  // namespace
@@ -93,9 +40,9 @@ RidgeEvidence::RidgeEvidence(const Design& design, Residual trait, const PriorOp
 void RidgeEvidence::advance(DesignAlgebra& algebra) {
   const bool is_trait = runs_ == 0;
   // The quadrature's error is the square of the solution's.
-  const Run run = conjugate_gradients(algebra, reference_,
-                                      is_trait ? trait_ : random_signs(algebra.design(), runs_),
-                                      is_trait ? 1e-3 : 3e-2);
+  const Quadrature run =
+      solve(algebra, reference_, is_trait ? trait_ : random_signs(algebra.design(), runs_),
+            is_trait ? 1e-3 : 3e-2);
   for (Index node = 0; node < run.weights.size(); ++node) {
     kernels::for_each(ratios_.size(), [=, this, eigenvalue = run.eigenvalues[node],
                                        weight = run.weights[node]](Index at) {
@@ -126,7 +73,7 @@ double RidgeEvidence::ratio() const {
 
 std::vector<Effect> RidgeEvidence::effects(DesignAlgebra& algebra) const {
   const double chosen = ratio();
-  Run run = conjugate_gradients(algebra, chosen, trait_, 1e-6);
+  const Quadrature run = solve(algebra, chosen, trait_, 1e-6);
   std::vector<Effect> means = list_effects(algebra.score_all(run.solution));
   for (Effect& mean : means) mean.value *= chosen;
   return means;

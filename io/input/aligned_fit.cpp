@@ -1,7 +1,6 @@
 #include "io/input/aligned_fit.hpp"
 
 #include "engine/error.hpp"
-#include "io/input/marker_alignment.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -24,18 +23,44 @@ void log_alignment(const MarkerAlignment& alignment, Index wanted, Log& log) {
   }
 }
 
+/// Those with an effect, alone or in a pair; or if there is none, all that were fitted.
+std::vector<Index> markers_in_use(std::span<const StoredTrait> traits) {
+  std::vector<bool> is_used(traits[0].weights.size());
+  for (const StoredTrait& trait : traits) {
+    for (Index marker = 0; marker < is_used.size(); ++marker) {
+      if (trait.weights[marker].effect != 0) is_used[marker] = true;
+    }
+    for (const PairWeight& pair : trait.pairs)
+      is_used[pair.markers.first] = is_used[pair.markers.second] = true;
+  }
+  const bool has_none = std::ranges::count(is_used, true) == 0;
+  std::vector<Index> markers;
+  for (Index marker = 0; marker < is_used.size(); ++marker) {
+    if (has_none ? !std::isnan(traits[0].weights[marker].mean) : is_used[marker])
+      markers.push_back(marker);
+  }
+  return markers;
+}
+
 /// The matched markers' share of the summed squared effects, each times its marker's variance
 /// under Hardy and Weinberg.
 double share_of_signal(const StoredTrait& trait, Matches matches) {
   double matched = 0;
   double all = 0;
-  for (Index marker = 0; marker < matches.size(); ++marker) {
-    const auto [mean, effect] = trait.weights[marker];
-    if (effect == 0) continue;
-    const double signal = effect * effect * (mean > 0 && mean < 2 ? mean * (2 - mean) : 1);
+  const auto add = [&](double effect, std::initializer_list<Index> markers) {
+    double signal = effect * effect;
+    bool is_there = true;
+    for (const Index marker : markers) {
+      const double mean = trait.weights[marker].mean;
+      signal *= mean > 0 && mean < 2 ? mean * (2 - mean) / 2 : 0.5;
+      is_there = is_there && matches[marker].marker != MarkerAlignment::absent;
+    }
     all += signal;
-    matched += matches[marker].marker == MarkerAlignment::absent ? 0 : signal;
-  }
+    matched += is_there ? signal : 0;
+  };
+  for (Index marker = 0; marker < matches.size(); ++marker)
+    add(trait.weights[marker].effect, {marker});
+  for (const auto& [pair, weight] : trait.pairs) add(weight.effect, {pair.first, pair.second});
   return all > 0 ? matched / all : 1;
 }
 
@@ -45,13 +70,7 @@ AlignedFit::AlignedFit(const StoredFit& fit, std::span<const StoredTrait> traits
                        const GenotypeFile& file, std::span<const Index> offered,
                        const AlignmentOptions& options, Log& log)
     : file_(file), options_(options), fitted_range_(fit.value_range()), weights_(traits.size()) {
-  std::vector<Index> wanted;
-  for (Index marker = 0; marker < fit.markers().size(); ++marker) {
-    if (std::ranges::any_of(
-            traits, [=](const StoredTrait& trait) { return trait.weights[marker].effect != 0; })) {
-      wanted.push_back(marker);
-    }
-  }
+  const std::vector<Index> wanted = markers_in_use(traits);
   const MarkerAlignment alignment(fit.markers(), wanted, file.markers(), offered);
   log_alignment(alignment, wanted.size(), log);
   const Index matched = alignment.by_id + alignment.by_position;
@@ -87,9 +106,32 @@ AlignedFit::AlignedFit(const StoredFit& fit, std::span<const StoredTrait> traits
                                     : MarkerWeight{mean, effect});
     }
   }
+  for (const StoredTrait& trait : traits) align_pairs(trait, alignment.matches);
   weights_.emplace_back(markers_.size(), call_counter);
   checks_coding_ = alignment.without_alleles > 0 && !options.trusts_coding;
   if (checks_coding_) check_range();
+}
+
+void AlignedFit::align_pairs(const StoredTrait& trait, Matches matches) {
+  Pairs& aligned = pairs_.emplace_back();
+  std::vector<PairWeight> sorted = trait.pairs;
+  std::ranges::sort(sorted, {}, &PairWeight::markers);
+  std::map<Index, double> centres;
+  for (const auto& [pair, weight] : sorted) {
+    const auto [first, second] = std::pair{matches[pair.first], matches[pair.second]};
+    if (first.marker == MarkerAlignment::absent || second.marker == MarkerAlignment::absent)
+      continue;
+    for (const Index marker : {pair.first, pair.second}) {
+      const double mean = trait.weights[marker].mean;
+      centres[matches[marker].marker] = matches[marker].is_swapped ? 2 - mean : mean;
+    }
+    const double sign = first.is_swapped == second.is_swapped ? 1 : -1;
+    aligned.steps.push_back(
+        {{aligned.pairs.size(), nullptr, sign * weight.mean}, -sign * weight.effect});
+    aligned.pairs.push_back({first.marker, second.marker});
+  }
+  aligned.markers = renumber(aligned.pairs);
+  for (const auto& entry : centres) aligned.centres.push_back(entry.second);
 }
 
 void AlignedFit::refuse_overlap(const std::string& shortfall) const {
@@ -140,6 +182,16 @@ std::vector<std::vector<double>> AlignedFit::genetic_values(std::span<const Inde
       stream_genetic_values(file_, individuals, markers_, weights_, checks_coding_, world, threads);
   for (double& calls : sums.values.back()) calls /= wanted_;
   world.agree_on([&] {
+    for (Index trait = 0; trait < pairs_.size(); ++trait) {
+      const auto& [markers, centres, pairs, steps] = pairs_[trait];
+      if (pairs.empty()) continue;
+      const auto loaded =
+          file_.load({individuals, markers, Shard(markers.size()), ColumnUse::prediction}, threads);
+      const RowSet rows = RowSet::all(individuals.size());
+      RowVector values = rows.spread(sums.values[trait]);
+      PairColumns(*loaded.columns, centres, pairs).algebra(rows, {}, 1)->subtract(steps, values);
+      std::copy_n(values.values.begin(), rows.size(), sums.values[trait].begin());
+    }
     check_frequencies(sums.means);
     const double best = std::ranges::max(sums.values.back());
     if (best < options_.least_overlap)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/input/genotype_file.hpp"
+#include "io/input/marker_alignment.hpp"
 #include "io/input/stored_fit.hpp"
 #include "io/input/stream_genotypes.hpp"
 
@@ -26,6 +27,7 @@ class AlignedFit {
 
  private:
   [[noreturn]] void refuse_overlap(const std::string& shortfall) const;
+  void align_pairs(const StoredTrait& trait, std::span<const MarkerAlignment::Match> matches);
   void check_range() const;
   void check_frequencies(std::span<const double> means) const;
 
@@ -36,6 +38,15 @@ class AlignedFit {
   bool checks_coding_ = false;
   std::vector<Index> markers_;                      ///< of the file, ascending
   std::vector<std::vector<MarkerWeight>> weights_;  ///< by trait, and then to count calls
+
+  /// One trait's pairs of which both markers are there.
+  struct Pairs {
+    std::vector<Index> markers;  ///< of the file, ascending
+    std::vector<double> centres;
+    std::vector<MarkerPair> pairs;  ///< among those
+    std::vector<ColumnStep> steps;
+  };
+  std::vector<Pairs> pairs_;
 };
 
 }  // namespace winnow

@@ -1,5 +1,6 @@
 #include "io/input/dataset.hpp"
 
+#include "engine/error.hpp"
 #include "engine/prediction/marker_sums.hpp"
 #include "io/input/filters.hpp"
 
@@ -11,6 +12,9 @@ Dataset::Dataset(const InputOptions& options, bool with_candidates, Log& log)
       map_order_(markers(), filter_markers(markers(), options, files_, log)),
       records_(options, genotypes_->roster(),
                filter_individuals(genotypes_->roster(), options, files_, log), files_, log),
+      groups_(options.groups.empty()
+                  ? MarkerGroups{}
+                  : MarkerGroups(options.groups, markers(), map_order_, files_, log)),
       with_candidates_(with_candidates) {}
 
 Index Dataset::genotype_bytes() const {
@@ -20,21 +24,58 @@ Index Dataset::genotype_bytes() const {
   return genotypes_->is_packed() ? values / 4 : values * sizeof(double);
 }
 
+const std::vector<InputFile>& Dataset::files() {
+  const Partition parts = slices(1);
+  while (in_checksum_ < parts.markers())
+    load_slice({in_checksum_, parts[parts.part_of(in_checksum_)].last}, {}, 1);
+  return files_;
+}
+
 Genotypes Dataset::load_genotypes(const Teams& teams, Index threads) {
-  const Shard shard(map_order_.file_indices.size(), teams.own());
-  LoadedColumns loaded;
-  LoadedColumns candidates;
+  std::optional<Genotypes> all;
+  teams.world().agree_on_input(
+      [&] { all = load_slice({0, map_order_.file_indices.size()}, teams.own(), threads); });
+  all->chromosome_starts = map_order_.chromosome_starts;
+  if (!with_candidates_) return std::move(*all);
   teams.world().agree_on([&] {
-    loaded = genotypes_->load({records_.individuals(), map_order_.file_indices, shard}, threads);
-    if (!with_candidates_ || records_.candidates().empty()) return;
-    candidates = genotypes_->load(
-        {records_.candidates(), map_order_.file_indices, shard, ColumnUse::prediction}, threads);
+    if (records_.candidates().empty()) return;
+    all->candidates = genotypes_
+                          ->load({records_.candidates(), map_order_.file_indices, all->shard,
+                                  ColumnUse::prediction},
+                                 threads)
+                          .columns;
   });
-  files_[0].checksum += teams.own().sum(loaded.checksum_part);
-  if (with_candidates_) add_call_rates(*loaded.columns, shard);
-  if (candidates.columns) add_call_rates(*candidates.columns, shard);
-  return {shard, std::move(loaded.columns), map_order_.chromosome_starts,
-          std::move(candidates.columns)};
+  add_call_rates(*all->columns, all->shard);
+  if (all->candidates) add_call_rates(*all->candidates, all->shard);
+  return std::move(*all);
+}
+
+Partition Dataset::slices(Index cores) const {
+  const Index markers = map_order_.file_indices.size();
+  const Index for_each_core =
+      std::max<Index>((Index{6} << 20) / padded_rows(records_.individuals().size()), 256);
+  return Partition::regular(markers, genotypes_->is_by_marker() ? cores * for_each_core : markers);
+}
+
+Genotypes Dataset::load_slice(MarkerRange markers, const Communicator& team, Index threads) {
+  const Shard shard(markers.size(), team);
+  LoadedColumns loaded;
+  try {
+    team.agree_on([&] {
+      loaded = genotypes_->load({records_.individuals(),
+                                 {&map_order_.file_indices[markers.first], markers.size()},
+                                 shard},
+                                threads);
+    });
+  } catch (const AgreedError& error) {  // of which other teams do not know yet
+    if (error.is_bad_input()) throw InputError("{}", error.what());
+    throw std::runtime_error(error.what());
+  }
+  if (const std::uint64_t part = team.sum(loaded.checksum_part); markers.first == in_checksum_) {
+    files_[0].checksum += part;
+    in_checksum_ = markers.last;
+  }
+  return {shard, std::move(loaded.columns), {0, markers.size()}};
 }
 
 void Dataset::add_call_rates(const Columns& columns, const Shard& shard) {

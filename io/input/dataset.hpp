@@ -1,8 +1,10 @@
 #pragma once
 
 #include "engine/data/design.hpp"
+#include "engine/data/partition.hpp"
 #include "engine/parallel/teams.hpp"
 #include "io/input/genotype_file.hpp"
+#include "io/input/marker_groups.hpp"
 #include "io/input/records.hpp"
 
 namespace winnow {
@@ -16,9 +18,10 @@ class Dataset {
   const Roster& roster() const { return genotypes_->roster(); }
   const MarkerTable& markers() const { return genotypes_->markers(); }
   const MapOrder& map_order() const { return map_order_; }
+  const MarkerGroups& groups() const { return groups_; }
   const Records& records() const { return records_; }
-  /// The genotypes' checksum is complete only after load_genotypes().
-  const std::vector<InputFile>& files() const { return files_; }
+  /// For their checksum, this rank reads whatever genotypes have not been loaded so far.
+  const std::vector<InputFile>& files();
 
   ValueRange value_range() const { return genotypes_->value_range(); }
   /// Of the individuals and then the candidates, if those are wanted; after load_genotypes().
@@ -28,6 +31,11 @@ class Dataset {
   Index genotype_bytes() const;
   /// Each rank reads its own blocks. Collective over the world.
   Genotypes load_genotypes(const Teams& teams, Index threads);
+  /// Ranges of markers that cost only their share to load, and that stay in the cache of so many
+  /// cores; or else one range.
+  Partition slices(Index cores) const;
+  /// Without chromosomes or candidates. Collective over the team, whose ranks throw together.
+  Genotypes load_slice(MarkerRange markers, const Communicator& team, Index threads);
 
  private:
   void add_call_rates(const Columns& columns, const Shard& shard);
@@ -36,7 +44,9 @@ class Dataset {
   std::vector<InputFile> files_;
   MapOrder map_order_;
   Records records_;
+  MarkerGroups groups_;
   bool with_candidates_;
+  Index in_checksum_ = 0;  ///< how many of the markers, in map order
   std::vector<double> call_rates_;
 };
 

@@ -33,14 +33,6 @@ void tidy_labels(Variable& factor) {
     value = std::isnan(value) ? value : place_of[static_cast<Index>(value)];
 }
 
-Index fold_count(double number, const std::string& text) {
-  if (number < 2 || number > most_folds || number != std::floor(number)) {
-    throw InputError("--folds needs a file or a whole number from 2 to {}, not {}", most_folds,
-                     in_quotes(text));
-  }
-  return static_cast<Index>(number);
-}
-
 void check_families(const Variable& families, const std::vector<bool>& members, Log& log) {
   std::vector<Index> sizes(families.levels.size());
   for (Index individual = 0; individual < members.size(); ++individual) {
@@ -60,19 +52,29 @@ void check_families(const Variable& families, const std::vector<bool>& members, 
 
 }  // namespace
 
+std::optional<Index> FoldPlan::count_in(const std::string& folds) {
+  const auto number = parse_number(folds);
+  if (!number) return {};
+  if (*number < 2 || *number > most_folds || *number != std::floor(*number)) {
+    throw InputError("--folds needs a file or a whole number from 2 to {}, not {}", most_folds,
+                     in_quotes(folds));
+  }
+  return static_cast<Index>(*number);
+}
+
 FoldPlan::FoldPlan(const std::string& folds, const Dataset& data, const InputOptions& options,
                    std::uint64_t seed, Log& log) {
   const Records& records = data.records();
-  const auto number = parse_number(folds);
+  const auto number = count_in(folds);
   const Variable given = number ? Variable{} : read(folds, data, options, log);
   for (Index trait = 0; trait < records.traits().size(); ++trait) {
     if (records.families() != nullptr)
       check_families(*records.families(), records.members(trait), log);
-    add_trait(number ? draw_folds(records.members(trait), records.families(),
-                                  fold_count(*number, folds), seed)
-                     : given,
-              records, log);
+    add_trait(
+        number ? draw_folds(records.members(trait), records.families(), *number, seed) : given,
+        records, log);
   }
+  if (options.joint) std::ranges::stable_sort(splits_, {}, &Split::fold);
 }
 
 Variable FoldPlan::read(const std::string& path, const Dataset& data, const InputOptions& options,

@@ -16,9 +16,12 @@ class FoldPlan {
   FoldPlan(const std::string& folds, const Dataset& data, const InputOptions& options,
            std::uint64_t seed, Log& log);
 
+  /// Empty if `folds` is a file's path.
+  static std::optional<Index> count_in(const std::string& folds);
+
   /// NaN for an individual that is never held out.
   const Variable& folds(Index trait) const { return folds_[trait]; }
-  /// Those with somebody to predict, trait by trait.
+  /// Those with somebody to predict, trait by trait; or for a joint fit, fold by fold.
   const std::vector<Split>& splits() const { return splits_; }
   const std::vector<InputFile>& files() const { return files_; }
 

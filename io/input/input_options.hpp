@@ -20,12 +20,14 @@ struct InputOptions {
   std::string pheno;
   std::vector<std::string> traits;
   std::string family;
+  bool joint = false;
   std::string covar;
   std::vector<std::string> covariates;
   std::vector<std::string> factors;
   std::vector<std::string> random;
   std::string weights;
   std::string leave_out;
+  std::string groups;
   std::vector<std::string> missing;
 };
 

@@ -38,9 +38,7 @@ Alleles compare(const Marker& fitted, const Marker& other) {
 std::string place_of(const Marker& marker) {
   if (marker.chromosome.empty() || marker.chromosome == "0" || std::isnan(marker.position))
     return {};
-  const std::string chromosome = lower_case(marker.chromosome);
-  return fmt::format("{} {}", chromosome.substr(chromosome.starts_with("chr") ? 3 : 0),
-                     marker.position);
+  return fmt::format("{} {}", plain_chromosome(marker.chromosome), marker.position);
 }
 
 /// Pairs markers that nothing has matched yet, where each is the only one on its side that has the

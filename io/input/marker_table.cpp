@@ -3,7 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/text/strings.hpp"
+
 namespace winnow {
+
+std::string plain_chromosome(std::string_view name) {
+  const std::string lower = lower_case(name);
+  return lower.substr(lower.starts_with("chr") ? 3 : 0);
+}
 
 void MarkerTable::add(const Marker& marker) {
   text_starts_.push_back(text_.size());

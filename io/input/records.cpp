@@ -24,7 +24,7 @@ std::set<double> distinct(std::span<const double> values, Index most) {
 }
 
 /// Two words become 0 and 1. The case is the word that says so, or else the later one.
-Variable read_trait(const SampleTable& table, Index column, bool family_was_given, Log& log) {
+Variable read_trait(const SampleTable& table, Index column) {
   Variable trait = table.is_text(column) ? table.factor(column) : Variable{};
   if (trait.levels.size() != 2) {
     trait = table.numbers(column, "correct it, write NA, or name it in --missing");
@@ -33,22 +33,34 @@ Variable read_trait(const SampleTable& table, Index column, bool family_was_give
     std::ranges::reverse(trait.levels);
     for (double& value : trait.values) value = 1 - value;
   }
+  return trait;
+}
+
+/// NaN unless the trait is to be taken as binary.
+double case_value(const Variable& trait, const std::string& path, const InputOptions& options,
+                  Log& log) {
+  if (options.family == "gaussian") return NAN;
   const auto values = distinct(trait.values, 4);
-  if (values == std::set<double>{0, 1, 2} && !family_was_given) {
+  if (values == std::set<double>{0, 1, 2}) {
     throw InputError(
         "{}: trait {} mixes 0, 1 and 2, as case/control codes with 0 for missing do; if so write "
         "NA for 0, and if they are scores give --family gaussian",
-        table.path(), in_quotes(trait.name));
+        path, in_quotes(trait.name));
   }
-  if (values.size() == 2) {
-    const double high = *values.rbegin();
-    log.line(
-        "{}: binary, with {} ({}); fitted on a linear scale, where PIPs and the false "
-        "discovery rate are approximate",
-        trait.name, count_of(std::ranges::count(trait.values, high), "case"),
-        trait.levels.empty() ? fmt::format("{}", high) : in_quotes(trait.levels[1]) + " = 1");
+  if (options.family.empty() && values != std::set<double>{0, 1} &&
+      values != std::set<double>{1, 2})
+    return NAN;
+  if (values.size() != 2) {
+    throw InputError(
+        "{}: trait {} has {} values, but --family binomial needs a case and a control; choose "
+        "another --trait, or leave out --family",
+        path, in_quotes(trait.name), values.size() < 2 ? "fewer than two" : "more than two");
   }
-  return trait;
+  const double high = *values.rbegin();
+  log.line("{}: binary, with {} ({})", trait.name,
+           count_of(std::ranges::count(trait.values, high), "case"),
+           trait.levels.empty() ? fmt::format("{}", high) : in_quotes(trait.levels[1]) + " = 1");
+  return options.weights.empty() ? high : NAN;
 }
 
 std::vector<Index> find_all(const SampleTable& table, std::span<const std::string> names,
@@ -97,7 +109,7 @@ Variable families_of(const Roster& genotyped) {
 
 Records::Records(const InputOptions& options, const Roster& genotyped, std::vector<bool> kept,
                  std::vector<InputFile>& files, Log& log)
-    : trait_path_(options.pheno), kept_(std::move(kept)) {
+    : trait_path_(options.pheno), kept_(std::move(kept)), is_joint_(options.joint) {
   const SampleTable pheno(options.pheno, "PHENO", genotyped, MissingCodes(options.missing), log);
   files.push_back({"pheno", pheno.path(), pheno.checksum()});
   std::optional<SampleTable> covar;
@@ -212,7 +224,8 @@ void Records::choose_traits(const SampleTable& table, const InputOptions& option
     }
   }
   for (const Index column : find_all(table, names, "--trait")) {
-    traits_.push_back(read_trait(table, column, !options.family.empty(), log));
+    traits_.push_back(read_trait(table, column));
+    cases_.push_back(case_value(traits_.back(), table.path(), options, log));
   }
 }
 
@@ -225,7 +238,13 @@ bool Records::has_predictors(Index individual) const {
 }
 
 bool Records::uses(const Variable& trait, Index individual) const {
-  return kept_[individual] && !std::isnan(trait.values[individual]) && has_predictors(individual);
+  return kept_[individual] && has_value(trait, individual) && has_predictors(individual);
+}
+
+bool Records::has_value(const Variable& trait, Index individual) const {
+  return std::ranges::none_of(
+      is_joint_ ? std::span(traits_) : std::span(&trait, 1),
+      [=](const Variable& one) { return std::isnan(one.values[individual]); });
 }
 
 void Records::log_drops(const Variable& trait, const SampleTable& table, Log& log) const {
@@ -237,15 +256,17 @@ void Records::log_drops(const Variable& trait, const SampleTable& table, Log& lo
     if (!kept_[individual]) continue;
     if (!table.has_row_for(individual)) {
       ++without_row;
-    } else if (std::isnan(trait.values[individual])) {
+    } else if (!has_value(trait, individual)) {
       ++without_value;
     } else {
       ++(has_predictors(individual) ? used : without_covariate);
     }
   }
   log.line(
-      "{}: {} used; dropped {} not in the trait table, {} with no value, {} lacking a covariate{}",
-      trait.name, count_of(used, "individual"), without_row, without_value, without_covariate,
+      "{}: {} used; dropped {} not in the trait table, {} with no value{}, {} lacking a "
+      "covariate{}",
+      trait.name, count_of(used, "individual"), without_row, without_value,
+      is_joint_ ? " for one of the traits" : "", without_covariate,
       predictors_.weights ? " or a weight above 0" : "");
 }
 
@@ -270,8 +291,21 @@ Trait Records::trait_among(Index index, const std::vector<bool>& chosen,
     rows.push_back(row);
     members.push_back(individuals_[row]);
   }
-  return make_trait(traits_[index], trait_path_, description, predictors_, members,
-                    std::move(rows));
+  Trait trait =
+      make_trait(traits_[index], trait_path_, description, predictors_, members, std::move(rows));
+  trait.observed = among(traits_[index], trait).values;
+  trait.is_binary = is_binary(index);
+  for (double& value : std::span(trait.observed).first(trait.is_binary ? members.size() : 0))
+    value = value == cases_[index] ? 1 : 0;
+  if (families_) trait.families = among(*families_, trait);
+  return trait;
+}
+
+Variable Records::among(const Variable& variable, const Trait& trait) const {
+  Variable part{variable.name, std::vector<double>(trait.rows.size()), variable.levels};
+  std::ranges::transform(trait.rows, part.values.begin(),
+                         [&](Index row) { return variable.values[individuals_[row]]; });
+  return part;
 }
 
 Trait Records::trait(Index index) const {

@@ -21,6 +21,10 @@ class Records {
 
   const std::vector<Variable>& traits() const { return traits_; }
   std::vector<std::string> trait_names() const;
+  /// Whether it is one of cases and controls. Its values are then as recorded, the case's the
+  /// larger.
+  bool is_binary(Index trait) const { return !std::isnan(cases_[trait]); }
+  double case_of(Index trait) const { return cases_[trait]; }
   const Predictors& predictors() const { return predictors_; }
   /// The column of --leave-out; null without one.
   const Variable* families() const { return families_ ? &*families_ : nullptr; }
@@ -29,7 +33,9 @@ class Records {
   std::vector<bool> members(Index trait) const;
   /// Its rows index individuals().
   Trait trait(Index index) const;
-  /// The same without those in one level of `folds`.
+  /// A variable of the genotyped individuals, for those of a trait.
+  Variable among(const Variable& variable, const Trait& trait) const;
+  /// As trait(), without those in one level of `folds`.
   Trait trait_without(Index index, const Variable& folds, Index fold) const;
 
  private:
@@ -42,6 +48,8 @@ class Records {
   /// Whether --random, --weights or --leave-out names it.
   bool has_a_role(const std::string& name) const;
   bool has_predictors(Index individual) const;
+  /// For a joint fit, one for every trait.
+  bool has_value(const Variable& trait, Index individual) const;
   bool uses(const Variable& trait, Index individual) const;
   Trait trait_among(Index index, const std::vector<bool>& chosen,
                     const std::string& description) const;
@@ -50,6 +58,8 @@ class Records {
   std::string trait_path_;
   std::vector<bool> kept_;
   std::vector<Variable> traits_;
+  std::vector<double> cases_;  ///< by trait: a case's value, or NaN
+  bool is_joint_;
   Predictors predictors_;
   std::optional<Variable> families_;
   std::vector<Index> individuals_;

@@ -131,7 +131,31 @@ StoredTrait StoredFit::trait(Index index) const {
                            static_cast<Term::Kind>(kind - term_kinds.begin()), averages[at],
                            effects[at]});
   }
+  trait.pairs = pairs_of(trait.name);
+  trait.is_logistic = numbers("traits/logistic", index, 1)[0] != 0;
   return trait;
+}
+
+std::vector<PairWeight> StoredFit::pairs_of(const std::string& trait) const {
+  std::vector<PairWeight> pairs;
+  if (std::ranges::count(file_.children(), "pairs") == 0) return pairs;
+  const auto owners = file_.child("pairs/trait").read<std::string>();
+  const auto numbers = [&](const char* name) {
+    return file_.child(name).read<double>(std::ranges::find(owners, trait) - owners.begin(),
+                                          std::ranges::count(owners, trait));
+  };
+  const auto firsts = numbers("pairs/index_1");
+  const auto seconds = numbers("pairs/index_2");
+  const auto means = numbers("pairs/mean");
+  for (const double effect : numbers("pairs/effect")) {
+    const Index at = pairs.size();
+    const MarkerPair pair{static_cast<Index>(firsts[at]) - 1, static_cast<Index>(seconds[at]) - 1};
+    require(
+        std::max(pair.first, pair.second) < markers_.size() && std::isfinite(effect + means[at]),
+        "a pair is incomplete");
+    pairs.push_back({pair, {means[at], effect}});
+  }
+  return pairs;
 }
 
 void refuse_to_replace_other_results(const std::string& prefix, std::string_view command) {

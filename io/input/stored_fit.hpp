@@ -1,5 +1,6 @@
 #pragma once
 
+#include "engine/data/pair_columns.hpp"
 #include "engine/prediction/marker_sums.hpp"
 #include "engine/prediction/terms.hpp"
 #include "io/hdf5.hpp"
@@ -7,12 +8,20 @@
 
 namespace winnow {
 
+/// It adds effect * (the product of the two centred markers - mean) to a genetic value.
+struct PairWeight {
+  MarkerPair markers;
+  MarkerWeight weight;
+};
+
 /// What a result file says of one trait, as far as predictions need it.
 struct StoredTrait {
   std::string name;
   double intercept = 0;
   std::vector<Term> terms;
   std::vector<MarkerWeight> weights;  ///< by marker; the mean is NaN for one that was filtered out
+  std::vector<PairWeight> pairs{};
+  bool is_logistic = false;
 };
 
 /// The result file of a fit. Any fault in it is an InputError.
@@ -27,6 +36,7 @@ class StoredFit {
 
  private:
   StoredTrait trait(Index index) const;
+  std::vector<PairWeight> pairs_of(const std::string& trait) const;
 
   std::string path_;
   Hdf5 file_;

@@ -10,19 +10,25 @@ constexpr std::string_view remedy = "add --restart to discard it, or choose anot
 
 }  // namespace
 
-Checkpoints::Checkpoints(const std::string& prefix, const Provenance& provenance,
+Checkpoints::Checkpoints(const std::string& prefix, std::function<Provenance()> provenance,
                          bool discard_earlier)
-    : folder_(prefix + ".checkpoint"), identity_(provenance.settings) {
-  identity_["seed"] = std::to_string(provenance.seed);
-  for (const InputFile& file : provenance.files) {
-    identity_["inputs"] += file.role + ' ';
-    identity_[file.role + " file"] = fmt::format("checksum {:016x}", file.checksum);
-  }
+    : folder_(prefix + ".checkpoint"), provenance_(std::move(provenance)) {
   if (std::filesystem::exists(folder_) && !std::filesystem::is_directory(folder_)) {
     throw InputError("cannot keep checkpoints in {}: it is a file; choose another --out", folder());
   }
   if (discard_earlier) discard();
   for (const auto& path : files(".h5")) resuming_ = !read(path).empty();
+}
+
+std::map<std::string, std::string> Checkpoints::identity() const {
+  const Provenance provenance = provenance_();
+  std::map<std::string, std::string> all = provenance.settings;
+  all["seed"] = std::to_string(provenance.seed);
+  for (const InputFile& file : provenance.files) {
+    all["inputs"] += file.role + ' ';
+    all[file.role + " file"] = fmt::format("checksum {:016x}", file.checksum);
+  }
+  return all;
 }
 
 std::vector<std::filesystem::path> Checkpoints::files(std::string_view ending) const {
@@ -44,8 +50,8 @@ void Checkpoints::store(const std::string& job, const Snapshot& state) const {
 void Checkpoints::write(const Hdf5& file, const Snapshot& state) const {
   file.set("format", "winnow-checkpoint");
   file.set("format_version", format_version);
-  const Hdf5 identity = file.add_group("identity");
-  for (const auto& [name, value] : identity_) identity.set(name, value);
+  const Hdf5 group = file.add_group("identity");
+  for (const auto& [name, value] : identity()) group.set(name, value);
   const Hdf5 arrays = file.add_group("state");
   for (const auto& [name, values] : state) arrays.add_array(name, values);
   file.flush();
@@ -63,16 +69,17 @@ Snapshot Checkpoints::read(const std::filesystem::path& path) const try {
     throw InputError("{} is not a checkpoint that this version can read; use a newer winnow, or {}",
                      path.string(), remedy);
   }
-  const Hdf5 identity = file.child("identity");
+  const Hdf5 stored = file.child("identity");
+  const auto now = identity();
   const auto require_same = [&](const std::string& name) {
-    if (identity.text(name) == identity_.at(name)) return;
+    if (stored.text(name) == now.at(name)) return;
     throw InputError(
         "{} holds a checkpoint of another run: its {} was '{}', and is now '{}'; repeat that "
         "command to resume it, {}",
-        folder(), name, identity.text(name), identity_.at(name), remedy);
+        folder(), name, stored.text(name), now.at(name), remedy);
   };
   for (const char* name : {"command", "inputs"}) require_same(name);  // then all names are in both
-  for (const auto& entry : identity_) require_same(entry.first);
+  for (const auto& entry : now) require_same(entry.first);
 
   Snapshot state;
   const Hdf5 arrays = file.child("state");

@@ -12,7 +12,9 @@ namespace winnow {
 class Checkpoints {
  public:
   /// Throws an InputError if the folder holds another run's checkpoint, or a damaged one.
-  Checkpoints(const std::string& prefix, const Provenance& provenance, bool discard_earlier);
+  /// `provenance` may be slow, and is called only if a checkpoint is read or written.
+  Checkpoints(const std::string& prefix, std::function<Provenance()> provenance,
+              bool discard_earlier);
 
   std::string folder() const { return folder_.string(); }
   bool resuming() const { return resuming_; }
@@ -27,9 +29,11 @@ class Checkpoints {
   void write(const Hdf5& file, const Snapshot& state) const;
   Snapshot read(const std::filesystem::path& path) const;
 
-  std::filesystem::path folder_;
   /// What must be the same to resume: settings, and the checksums of inputs.
-  std::map<std::string, std::string> identity_;
+  std::map<std::string, std::string> identity() const;
+
+  std::filesystem::path folder_;
+  std::function<Provenance()> provenance_;
   bool resuming_ = false;
 };
 

@@ -62,9 +62,16 @@ void CvResults::add(Index model, const FoldPlan::Split& split, const Posterior& 
   for (const Gap& gap : baseline.gaps)
     averaged_[split.trait][gap.column] += model == 0 ? gap.individuals : 0;
   for (Index at = 0; at < individuals.size(); ++at) {
-    held_out_[split.trait][model].push_back(
-        {individuals[at], split.fold, records.traits()[split.trait].values[individuals[at]],
-         genetic_values[at], baseline.values[at] + genetic_values[at]});
+    HeldOut one{individuals[at], split.fold, records.traits()[split.trait].values[individuals[at]],
+                genetic_values[at], baseline.values[at] + genetic_values[at]};
+    if (posterior.is_logistic()) {
+      one.observed = one.observed == records.case_of(split.trait) ? 1 : 0;
+      one.prediction = probability_of(one.prediction);
+      one.baseline = probability_of(baseline.values[at]);
+    } else {
+      one.baseline = baseline.values[at];
+    }
+    held_out_[split.trait][model].push_back(one);
   }
 }
 
@@ -88,15 +95,16 @@ std::vector<Accuracy> CvResults::write(Index trait, Index model, ResultFiles& fi
   std::vector<HeldOut>& all = held_out_[trait][model];
   const std::vector<std::string>& labels = plan_.folds(trait).levels;
   std::vector<std::string_view> names;
+  const bool is_binary = data_.records().is_binary(trait);
   std::vector<Accuracy> folds;
   for (auto first = all.begin(); first != all.end();) {
     const auto last = std::ranges::upper_bound(all, first->fold, {}, &HeldOut::fold);
     names.emplace_back(labels[first->fold]);
-    folds.push_back(Accuracy::of({first, last}));
+    folds.push_back(Accuracy::of({first, last}, is_binary));
     first = last;
   }
   names.emplace_back("all");
-  folds.push_back(Accuracy::of(all));
+  folds.push_back(Accuracy::of(all, is_binary));
 
   const Table::Column trait_column{"trait", Table::constant(data_.records().traits()[trait].name)};
   const Table::Column model_column{"model", Table::constant(models_[model])};
@@ -111,7 +119,8 @@ std::vector<Accuracy> CvResults::write(Index trait, Index model, ResultFiles& fi
                     {"correlation", measure(&Accuracy::correlation)},
                     {"mse", measure(&Accuracy::mean_squared_error)},
                     {"slope", measure(&Accuracy::slope)},
-                    {"marker_correlation", measure(&Accuracy::marker_correlation)}}});
+                    {"marker_correlation", measure(&Accuracy::marker_correlation)},
+                    {"auc", measure(&Accuracy::area_under_curve)}}});
 
   std::ranges::sort(all, {}, &HeldOut::individual);
   const auto value = [&](double HeldOut::* field) -> Table::Real {
@@ -123,7 +132,7 @@ std::vector<Accuracy> CvResults::write(Index trait, Index model, ResultFiles& fi
                              {trait_column,
                               {"genetic_value", value(&HeldOut::genetic_value)},
                               {"prediction", value(&HeldOut::prediction)},
-                              {"observed", value(&HeldOut::observed), true},
+                              {"observed", value(&HeldOut::observed), Table::Style::verbatim},
                               model_column,
                               {"fold", Table::Text([&](Index row) -> std::string_view {
                                  return labels[all[row].fold];

@@ -20,15 +20,25 @@ FitResults::FitResults(ResultFiles& files, const Dataset& data) : files_(files),
 void FitResults::add(const FitTables& fit, Log& log) {
   files_.add("markers", fit.markers());
   if (!fit.posterior.regions.pip.empty()) files_.add("regions", fit.regions());
+  if (!fit.marker_groups.names.empty()) files_.add("groups", fit.groups());
+  if (!fit.posterior.pairs.markers.empty()) files_.add("pairs", fit.pairs());
   files_.add("parameters", fit.parameters());
-  files_.add("terms", fit.terms());
+  if (fit.posterior.terms.empty()) {
+    files_.store("terms", fit.terms());
+  } else {
+    files_.add("terms", fit.terms());
+  }
   files_.store("traits", fit.overview());
   add_predictions(fit, log);
   if (fit.posterior.is_sampled()) {
     draws_.add(fit.trait.name, fit.posterior);
-  } else {
+  } else if (fit.posterior.is_bayesian()) {
     files_.add("lower_bound", fit.lower_bounds());
+  } else {
+    files_.add("path", fit.path());
   }
+  // A score cannot hold products.
+  if (!fit.posterior.pairs.markers.empty()) return;
   if (const Table score = fit.score(); score.rows > 0)
     files_.write_text(score_name(fit.trait.name), score);
 }
@@ -47,7 +57,8 @@ void FitResults::add_predictions(const FitTables& fit, Log& log) {
                                 in_input_order(posterior.genetic_sds),
                                 in_input_order(data_.call_rates()),
                                 sum_terms(posterior.intercept(), posterior.terms,
-                                          data_.records().predictors().variables, individuals_)};
+                                          data_.records().predictors().variables, individuals_),
+                                posterior.is_logistic()};
   predictions.log_gaps(log);
   Table table = predictions.table();
   table.columns.push_back({"fitted", Table::Count([&](Index row) {

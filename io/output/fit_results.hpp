@@ -12,8 +12,9 @@ namespace winnow {
 /// What `winnow fit` writes, a trait at a time.
 class FitResults {
  public:
-  static constexpr std::array<std::string_view, 7> tables{
-      "markers", "regions", "parameters", "terms", "predictions", "lower_bound", "score"};
+  static constexpr std::array<std::string_view, 10> tables{
+      "markers",    "regions", "groups",      "pairs",       "path",
+      "parameters", "terms",   "predictions", "lower_bound", "score"};
 
   FitResults(ResultFiles& files, const Dataset& data);
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "io/output/path_summary.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -71,18 +72,29 @@ void log_regions(const FitTables& fit, Log& log) {
     log.line("    {:<5} {:>12} {:>12}  {:>5}  {:<20} {:>7} {:>10}", cells...);
   };
   row("chr", "start", "end", "PIP", "lead marker", "its PIP", "its effect");
-  const auto position = [&](Index index) {
-    const double place = fit.marker(index).position;
-    return std::isnan(place) ? "NA" : fmt::format("{:.12g}", place);
-  };
+  const auto position = [&](Index index) { return fit.rows.position_text(index); };
   for (const Index region : std::span(order).first(shown)) {
     const Index lead = fit.posterior.lead_marker(region);
-    const Marker marker = fit.marker(lead);
-    row(marker.chromosome.empty() ? "NA" : marker.chromosome,
-        position(regions.markers[region].first), position(regions.markers[region].last - 1),
-        fmt::format("{:.3f}", regions.pip[region]), marker.name,
-        fmt::format("{:.3f}", fit.posterior.markers.pip[lead]),
+    row(fit.rows.chromosome_text(lead), position(regions.markers[region].first),
+        position(regions.markers[region].last - 1), fmt::format("{:.3f}", regions.pip[region]),
+        fit.marker(lead).name, fmt::format("{:.3f}", fit.posterior.markers.pip[lead]),
         fmt::format("{:.3g}", fit.posterior.markers.effect[lead]));
+  }
+}
+
+void log_pairs(const FitTables& fit, Log& log) {
+  const PairPosterior& pairs = fit.posterior.pairs;
+  const std::vector<Index> order = fit.ranked_pairs();
+  log.line("  {} in the model, {} with an effect{}", count_of(pairs.estimates.usable, "pair"),
+           order.size(), order.empty() ? "" : "; the strongest:");
+  std::vector<MarkerPair> shown;
+  for (const Index pair : order) {
+    if (!is_worth_showing(pairs.markers[pair], shown)) continue;
+    log.line(
+        "    {:<20} x {:<20} effect {:>10.3g}{}{}", fit.marker(pairs.markers[pair].first).name,
+        fit.marker(pairs.markers[pair].second).name, pairs.estimates.effect[pair],
+        pairs.estimates.pip.empty() ? "" : fmt::format("  PIP {:.3f}", pairs.estimates.pip[pair]),
+        pairs.linkage[pair] > close_linkage ? "  (closely linked)" : "");
   }
 }
 
@@ -113,10 +125,12 @@ void log_summary(const FitTables& fit, const ConvergenceLimits& limits, Log& log
   }
   log_parameter(posterior.find("n_included", Role::prior), "markers with an effect", log);
   if (!posterior.regions.pip.empty()) log_regions(fit, log);
+  if (!posterior.is_bayesian()) log_path(fit, log);
+  if (!posterior.pairs.markers.empty()) log_pairs(fit, log);
   log.line("  genetic values for {}, {} of them without a record",
            count_of(posterior.genetic_values.size(), "individual"),
            posterior.genetic_values.size() - fit.trait.rows.size());
-  log_verdict(posterior, limits, log);
+  if (posterior.is_bayesian()) log_verdict(posterior, limits, log);
 }
 
 }  // namespace winnow

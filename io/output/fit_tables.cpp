@@ -3,6 +3,9 @@
 #include <cmath>
 #include <memory>
 
+#include <fmt/core.h>
+
+#include "engine/summaries/p_values.hpp"
 #include "io/result_format.hpp"
 
 namespace winnow {
@@ -19,47 +22,143 @@ void add_bayes_factors(const FactorOf& factor_of, Table& table) {
       {"bayes_factor_capped", Count([=](Index row) { return factor_of(row).is_capped ? 1 : 0; })});
 }
 
+/// The columns that only some kinds of fit have. `cells` turns a value by column into a table's.
+template <class Cells>
+void add_estimates(const Posterior& posterior, const MarkerPosterior& fitted, const Cells& cells,
+                   Table& table) {
+  const auto add = [&](const char* name, const std::vector<double>& values) {
+    if (!values.empty()) table.columns.push_back({name, cells(Table::of(values))});
+  };
+  add("sd", fitted.sd);
+  add("pip", fitted.pip);
+  add("penalty_weight", fitted.penalty_weight);
+  if (!posterior.path.has_tests) return;
+  const double df = posterior.path.fit().size.observations - posterior.path.fit().size.df;
+  const auto t = [&fitted](Index at) { return fitted.effect[at] / fitted.sd[at]; };
+  const auto limit = [&](double sign) -> Real {
+    return [&fitted, reach = sign * t_for_95_percent(df)](Index at) {
+      return fitted.effect[at] + reach * fitted.sd[at];
+    };
+  };
+  table.columns.insert(
+      table.columns.end(),
+      {{"lower", cells(limit(-1))}, {"upper", cells(limit(1))}, {"statistic", cells(t)}});
+  table.add_p_values(cells([=](Index at) { return log10_p_of_t(t(at), df); }));
+}
+
 }  // namespace
 
 Table FitTables::markers() const {
-  constexpr Index filtered_out = std::numeric_limits<Index>::max();
-  const auto in_map_order = std::make_shared<std::vector<Index>>(marker_table.size(), filtered_out);
-  for (Index index = 0; index < order.file_indices.size(); ++index) {
-    (*in_map_order)[order.file_indices[index]] = index;
+  const MarkerPosterior& fitted = posterior.markers;
+  Table table = rows.table(trait.name, fitted.mean_value);
+  table.columns.push_back({"effect", rows.numbers(fitted.effect, 0)});
+  add_estimates(
+      posterior, fitted, [this](const Real& value) { return rows.cells<Real>(value, NAN); }, table);
+  if (!fitted.pip.empty() && posterior.is_sampled()) {
+    add_bayes_factors(rows.cells<std::function<BayesFactor(Index)>>(
+                          [this](Index index) { return posterior.marker_bayes_factor(index); }, {}),
+                      table);
   }
-  const auto text = [this](std::string_view Marker::* field) -> Text {
-    return [this, field](Index row) { return marker_table[row].*field; };
+  if (posterior.is_bayesian()) {
+    table.columns.push_back({"log10_bf_alone", rows.numbers(fitted.log10_bf_alone, NAN)});
+  } else {
+    table.columns.push_back(
+        {"selected",
+         rows.cells<Count>([&](Index index) { return fitted.effect[index] != 0 ? 1 : 0; }, 0)});
+  }
+  if (marker_groups.names.empty()) return table;
+  table.columns.push_back({"group", rows.cells<Text>(
+                                        [this](Index index) -> std::string_view {
+                                          return marker_groups.names[marker_groups.group_of[index]];
+                                        },
+                                        "")});
+  return table;
+}
+
+Table FitTables::groups() const {
+  struct Sums {
+    Index size = 0;
+    Index with_effects = 0;
+    double squares = 0;
   };
-  const auto estimate = [=](const std::vector<double>& values, double if_filtered_out) -> Real {
-    return [=, &values](Index row) {
-      const Index index = (*in_map_order)[row];
-      return index == filtered_out ? if_filtered_out : values[index];
+  const auto sums = std::make_shared<std::vector<Sums>>(marker_groups.names.size());
+  for (Index index = 0; index < marker_groups.group_of.size(); ++index) {
+    const double effect = posterior.markers.effect[index];
+    Sums& own = (*sums)[marker_groups.group_of[index]];
+    own = {own.size + 1, own.with_effects + (effect != 0 ? 1 : 0), own.squares + effect * effect};
+  }
+  return {
+      sums->size(),
+      {{"trait", Table::constant(trait.name)},
+       {"group", Text([this](Index row) -> std::string_view { return marker_groups.names[row]; })},
+       {"size", Count([=](Index row) { return (*sums)[row].size; })},
+       {"selected", Count([=](Index row) { return (*sums)[row].with_effects > 0 ? 1 : 0; })},
+       {"n_selected", Count([=](Index row) { return (*sums)[row].with_effects; })},
+       {"norm", Real([=](Index row) { return std::sqrt((*sums)[row].squares); })}}};
+}
+
+std::vector<Index> FitTables::ranked_pairs() const {
+  const PairPosterior& fitted = posterior.pairs;
+  std::vector<Index> order;
+  for (Index pair = 0; pair < fitted.markers.size(); ++pair) {
+    if (fitted.estimates.effect[pair] != 0) order.push_back(pair);
+  }
+  const std::vector<double>& merit =
+      fitted.estimates.pip.empty() ? fitted.size : fitted.estimates.pip;
+  std::ranges::stable_sort(order, std::greater{},
+                           [&](Index pair) { return std::abs(merit[pair]); });
+  return order;
+}
+
+Table FitTables::pairs() const {
+  const PairPosterior& fitted = posterior.pairs;
+  const auto order = std::make_shared<std::vector<Index>>(ranked_pairs());
+  const auto pair = [=, &fitted](Index row) { return fitted.markers[(*order)[row]]; };
+  const auto cells = [=](const Real& value) -> Real {
+    return [=](Index row) { return value((*order)[row]); };
+  };
+  Table table = rows.pair_table(trait.name, order->size(), pair);
+  table.columns.push_back({"effect", cells(Table::of(fitted.estimates.effect))});
+  add_estimates(posterior, fitted.estimates, cells, table);
+  table.columns.push_back({"mean", cells(Table::of(fitted.estimates.mean_value))});
+  rows.describe_pairs(pair, cells(Table::of(fitted.linkage)), table);
+  return table;
+}
+
+Table FitTables::path() const {
+  const std::span points(posterior.path.points);
+  const auto real = [=](double PathPoint::* field) -> Real {
+    return [=](Index row) { return points[row].*field; };
+  };
+  const auto criterion = [=](Tuning tuning) -> Real {
+    return [=](Index row) { return points[row].size.criterion(tuning); };
+  };
+  Table table{
+      points.size(),
+      {{"trait", Table::constant(trait.name)},
+       {"lambda", real(&PathPoint::lambda), Table::Style::verbatim},
+       {"df", Real([=](Index row) { return points[row].size.df; })},
+       {"objective", real(&PathPoint::objective), Table::Style::verbatim},
+       {"n_included", real(&PathPoint::with_effects)},
+       {"deviance", Real([=](Index row) { return points[row].size.deviance; })},
+       {"aic", criterion(Tuning::aic)},
+       {"bic", criterion(Tuning::bic)},
+       {"ebic", criterion(Tuning::ebic)},
+       {"cv", real(&PathPoint::cv)},
+       {"cv_se", real(&PathPoint::cv_error)},
+       {"selected", Count([this](Index row) { return row == posterior.path.chosen ? 1 : 0; })}}};
+  if (!std::isnan(points[0].lambda)) return table;
+  const auto moved = [=, this](double PathPoint::* field) -> Text {
+    return [=, this, name = std::string()](Index row) mutable -> std::string_view {
+      if (std::isnan(points[row].*field)) return "";
+      const auto column = static_cast<Index>(points[row].*field);
+      if (column < posterior.markers.effect.size()) return marker(column).name;
+      const MarkerPair pair = posterior.pairs.markers[column - posterior.markers.effect.size()];
+      return name = fmt::format("{}:{}", marker(pair.first).name, marker(pair.second).name);
     };
   };
-  const MarkerPosterior& fitted = posterior.markers;
-  const Real half_mean = [mean = estimate(fitted.mean_value, NAN)](Index row) {
-    return mean(row) / 2;
-  };
-  Table table{marker_table.size(),
-              {{"trait", Table::constant(trait.name)},
-               {"marker", text(&Marker::name)},
-               {"chr", text(&Marker::chromosome)},
-               {"pos", Real([this](Index row) { return marker_table[row].position; }), true},
-               {"allele", text(&Marker::allele)},
-               {"other_allele", text(&Marker::other_allele)},
-               {"freq", half_mean},
-               {"effect", estimate(fitted.effect, 0)}}};
-  if (!fitted.sd.empty()) table.columns.push_back({"sd", estimate(fitted.sd, NAN)});
-  if (!fitted.pip.empty()) table.columns.push_back({"pip", estimate(fitted.pip, NAN)});
-  if (!fitted.pip.empty() && posterior.is_sampled()) {
-    add_bayes_factors(
-        [=, this](Index row) {
-          const Index index = (*in_map_order)[row];
-          return index == filtered_out ? BayesFactor{} : posterior.marker_bayes_factor(index);
-        },
-        table);
-  }
-  table.columns.push_back({"log10_bf_alone", estimate(fitted.log10_bf_alone, NAN)});
+  table.columns.insert(table.columns.end(), {{"added", moved(&PathPoint::added)},
+                                             {"removed", moved(&PathPoint::removed)}});
   return table;
 }
 
@@ -71,8 +170,8 @@ Table FitTables::regions() const {
       fitted.markers.size(),
       {{"trait", Table::constant(trait.name)},
        {"chr", Text([=](Index row) { return first(row).chromosome; })},
-       {"start", Real([=](Index row) { return first(row).position; }), true},
-       {"end", Real([=](Index row) { return last(row).position; }), true},
+       {"start", Real([=](Index row) { return first(row).position; }), Table::Style::verbatim},
+       {"end", Real([=](Index row) { return last(row).position; }), Table::Style::verbatim},
        {"lead_marker", Text([&](Index row) { return marker(posterior.lead_marker(row)).name; })},
        {"pip", Real([&](Index row) { return fitted.pip[row]; })},
        {"selected", Count([&](Index row) { return is_selected(row) ? 1 : 0; })},
@@ -156,6 +255,7 @@ Table FitTables::overview() const {
           {{"trait", Table::constant(trait.name)},
            {"individuals", count(trait.rows.size())},
            {"intercept", real(posterior.intercept())},
+           {"logistic", count(posterior.is_logistic() ? 1 : 0)},
            {"kept_sweeps", count(posterior.kept_sweeps)},
            {"converged", count(convergence.passed ? 1 : 0)},
            {"rhat", real(convergence.rhat)},

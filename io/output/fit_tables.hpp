@@ -2,25 +2,31 @@
 
 #include "engine/data/trait.hpp"
 #include "engine/summaries/posterior.hpp"
-#include "io/input/marker_table.hpp"
-#include "io/output/table.hpp"
+#include "io/input/marker_groups.hpp"
+#include "io/output/marker_rows.hpp"
 
 namespace winnow {
 
 /// One trait's posterior with the markers' names and places. Its tables refer to it.
 struct FitTables {
-  const MarkerTable& marker_table;
-  const MapOrder& order;
+  const MarkerRows& rows;
+  const MarkerGroups& marker_groups;
   const Trait& trait;
   const Posterior& posterior;
   double fdr;
 
   /// By its index in map order.
-  Marker marker(Index index) const { return marker_table[order.file_indices[index]]; }
+  Marker marker(Index index) const { return rows[index]; }
   bool is_selected(Index region) const { return posterior.regions.q_value[region] <= fdr; }
 
   Table markers() const;
   Table regions() const;
+  Table groups() const;
+  /// Those with an effect, in the order of ranked_pairs().
+  Table pairs() const;
+  /// By PIP if there is one, and else by the size of the effect.
+  std::vector<Index> ranked_pairs() const;
+  Table path() const;
   Table parameters() const;
   Table terms() const;
   Table lower_bounds() const;

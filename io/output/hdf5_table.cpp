@@ -1,6 +1,7 @@
 #include "io/output/hdf5_table.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace winnow {
 namespace {
@@ -39,6 +40,12 @@ void Hdf5Table::append(const Table& table) {
         datasets_.push_back(group_.add_dataset<Stored<Cell>>(columns[index].name, table.rows));
         if (index == 0) datasets_[0].make_scale("row");
         if (index > 0) datasets_[index].attach_scale(datasets_[0], 0);
+      }
+      if constexpr (std::is_same_v<Cell, Table::Real>) {
+        if (columns[index].style == Table::Style::power_of_ten) {
+          return append_cells(datasets_[index],
+                              Cell([&](Index row) { return std::pow(10, cell(row)); }), table.rows);
+        }
       }
       append_cells(datasets_[index], cell, table.rows);
     };

@@ -28,7 +28,8 @@ Table Predictions::table() const {
                        {{"trait", Table::constant(trait)},
                         {"genetic_value", if_called(Table::of(genetic_values))},
                         {"prediction", if_called([this](Index row) {
-                           return baseline.values[row] + genetic_values[row];
+                           const double sum = baseline.values[row] + genetic_values[row];
+                           return is_logistic ? probability_of(sum) : sum;
                          })}});
   if (!sds.empty()) table.columns.push_back({"sd", if_called(Table::of(sds))});
   table.columns.push_back({"call_rate", Table::of(call_rates)});

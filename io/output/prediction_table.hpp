@@ -21,6 +21,7 @@ struct Predictions {
   std::vector<double> sds;
   std::vector<double> call_rates;
   Baseline baseline;
+  bool is_logistic;  ///< then a prediction is a probability
 
   /// Refers to this. An individual without a call has no values.
   Table table() const;

@@ -29,7 +29,7 @@ void Progress::show(Index done, Index wanted) {
   const double share = static_cast<double>(done) / static_cast<double>(wanted);
   const double elapsed = stopwatch_.seconds();
   const std::string status = is_open_ended_
-                                 ? fmt::format("{} sweeps so far", done)
+                                 ? fmt::format("{} steps so far", done)
                                  : fmt::format("{:3.0f}%, {} left", 100 * share,
                                                duration_text(elapsed * (1 - share) / share));
   if (on_terminal_) {

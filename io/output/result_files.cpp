@@ -25,7 +25,7 @@ void ResultFiles::store(const std::string& name, const Table& table) {
 
 void ResultFiles::add(const std::string& name, const Table& table) {
   store(name, table);
-  if (table.rows > 0) text(name).append(table);
+  text(name).append(table);
 }
 
 void ResultFiles::write_text(const std::string& name, const Table& table) {

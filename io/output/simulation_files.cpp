@@ -40,6 +40,16 @@ Table truth_of(Index trait, std::span<const SimulatedQtl> qtl) {
            {"variance", Table::Real([=](Index row) { return qtl[row].variance; })}}};
 }
 
+Table truth_of(Index trait, std::span<const SimulatedPair> pairs) {
+  return {
+      pairs.size(),
+      {{"trait", numbered_cells("trait", [=](Index /*row*/) { return trait; })},
+       {"marker_1", numbered_cells("snp", [=](Index row) { return pairs[row].markers[0].index; })},
+       {"marker_2", numbered_cells("snp", [=](Index row) { return pairs[row].markers[1].index; })},
+       {"effect", Table::Real([=](Index row) { return pairs[row].effect; })},
+       {"variance", Table::Real([=](Index row) { return pairs[row].variance; })}}};
+}
+
 }  // namespace
 
 void write_simulation(const SimulationOptions& options, const std::string& prefix) {
@@ -55,6 +65,7 @@ void write_simulation(const SimulationOptions& options, const std::string& prefi
   TextTable pheno(prefix + ".pheno.csv", ',');
   TextTable covar(prefix + ".covar.csv", ',');
   TextTable truth(prefix + ".truth.tsv");
+  TextTable true_pairs(prefix + ".truth_pairs.tsv");
 
   for (Index individual = 0; individual < options.individuals; ++individual) {
     fam.write(fmt::format("{0} {0} 0 0 0 -9\n", numbered("ind", individual)));
@@ -72,6 +83,7 @@ void write_simulation(const SimulationOptions& options, const std::string& prefi
   std::vector<std::span<const double>> traits;
   for (const SimulatedTrait& trait : simulation.traits) {
     truth.append(truth_of(traits.size(), trait.qtl));
+    true_pairs.append(truth_of(traits.size(), trait.pairs));
     traits.emplace_back(trait.values);
   }
   pheno.append(by_individual("trait", traits));
@@ -79,6 +91,11 @@ void write_simulation(const SimulationOptions& options, const std::string& prefi
     covar.append(
         by_individual("covariate", {simulation.covariates.begin(), simulation.covariates.end()}));
     covar.commit();
+  }
+  if (options.pairs > 0) {
+    true_pairs.commit();
+  } else {
+    std::filesystem::remove(true_pairs.file().path());
   }
   for (PendingFile* file : {&bed, &bim, &fam}) file->commit();
   for (TextTable* table : {&pheno, &truth}) table->commit();

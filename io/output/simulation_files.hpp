@@ -6,7 +6,8 @@
 
 namespace winnow {
 
-/// Simulates into PREFIX.bed, .bim, .fam, .pheno.csv, .truth.tsv and, with covariates, .covar.csv.
+/// Simulates into PREFIX.bed, .bim, .fam, .pheno.csv, .truth.tsv and, where there are any,
+/// .covar.csv and .truth_pairs.tsv.
 void write_simulation(const SimulationOptions& options, const std::string& prefix);
 
 }  // namespace winnow

@@ -33,10 +33,12 @@ void append_number(std::string& out, Format... format) {
   out.append(digits.data(), std::to_chars(digits.begin(), digits.end(), format...).ptr);
 }
 
-void append_real(double value, bool verbatim, std::string& out) {
+void append_real(double value, Table::Style style, std::string& out) {
   if (std::isnan(value)) {
     out += "NA";
-  } else if (!verbatim) {
+  } else if (style == Table::Style::power_of_ten) {
+    out += power_of_ten_text(value, 9);
+  } else if (style == Table::Style::rounded) {
     append_number(out, value + 0.0, std::chars_format::general, 9);
   } else if (value == std::trunc(value) && std::abs(value) < 1e15) {
     append_number(out, static_cast<std::int64_t>(value));
@@ -66,7 +68,7 @@ void TextTable::append(const Table& table) {
       if (const auto* cell = std::get_if<Table::Text>(&column.cell)) {
         append_text((*cell)(row), separator_, text);
       } else if (const auto* real = std::get_if<Table::Real>(&column.cell)) {
-        append_real((*real)(row), column.verbatim, text);
+        append_real((*real)(row), column.style, text);
       } else {
         append_number(text, std::get<Table::Count>(column.cell)(row));
       }

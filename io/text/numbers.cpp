@@ -24,6 +24,16 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
+std::string power_of_ten_text(double exponent, int digits) {
+  const double beyond = exponent > -300 ? 0 : std::floor(exponent);
+  std::array<char, 32> text{};
+  const std::string number(text.data(),
+                           std::to_chars(text.begin(), text.end(), std::pow(10, exponent - beyond),
+                                         std::chars_format::general, digits)
+                               .ptr);
+  return beyond == 0 ? number : fmt::format("{}e{:.0f}", number, beyond);
+}
+
 bool is_missing(std::string_view text) {
   if (text.size() <= 1) return text.empty() || text == "." || text == "-";
   if (text.size() > 4) return false;

@@ -10,6 +10,9 @@ namespace winnow {
 /// A finite number, written with a decimal point or comma.
 std::optional<double> parse_number(std::string_view text);
 
+/// 10^exponent to so many digits, also below the smallest double.
+std::string power_of_ten_text(double exponent, int digits);
+
 /// Empty, NA, N/A, #N/A, NaN, "." or "-", in any letter case.
 bool is_missing(std::string_view text);
 

@@ -1,4 +1,5 @@
 """Runs and times winnow and its peers, in the working folder."""
+import csv
 import shutil
 import statistics
 import subprocess
@@ -23,6 +24,17 @@ def seconds_of(*words: object) -> float:
     start = time.perf_counter()
     run(*words)
     return time.perf_counter() - start
+
+
+def peak_megabytes(*words: object) -> float:
+    run("/usr/bin/time", "-f", "%M", "-o", "peak", *words)
+    return int(Path("peak").read_text()) * 1024 / 1e6
+
+
+def read_column(path: object, name: str, delimiter: str = "\t") -> list[float]:
+    with open(str(path), newline="") as file:
+        return [float(row[name].replace("NA", "nan"))
+                for row in csv.DictReader(file, delimiter=delimiter)]
 
 
 @dataclass

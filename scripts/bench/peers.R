@@ -28,6 +28,10 @@ column_of <- function(path, name) {
 }
 y <- column_of(arguments$pheno, arguments$trait)
 held_out <- if (is.null(arguments$folds)) NULL else column_of(arguments$folds, "fold")
+# So that no timing includes loading a package.
+for (package in intersect(c("glmnet", "adelie"), sub("cv_", "", arguments$task))) {
+  suppressMessages(library(package, character.only = TRUE))
+}
 seconds_of <- function(work) system.time(work)[["elapsed"]]
 
 # SparseBayesC is BayesC under winnow's prior on the share of markers included.
@@ -40,7 +44,35 @@ bglr <- function(x, y, verbose) {
              saveAt = paste0(arguments$out, "."), verbose = verbose)
 }
 
+# The lasso, or with MODEL = 10 the group lasso on groups of ten, down to 0.05 of the largest lambda.
+# Writes the objective at each of the 100 values.
+penalised <- function(solve) {
+  x <- x * sqrt(nrow(x) / (nrow(x) - 1))
+  group <- (seq_len(ncol(x)) - 1) %/% as.integer(arguments$model)
+  seconds <- seconds_of(fit <- solve(x, which(!duplicated(group))))
+  cat(seconds, NaN, "\n")
+  effects <- as.matrix(fit$effects)
+  squares <- colSums((y - mean(y) - as.matrix(x %*% fit$effects))^2)
+  penalties <- colSums(sqrt(rowsum(effects^2, group) * tabulate(group + 1)))
+  squares / (2 * nrow(x)) + fit$lambda * penalties
+}
+
 tasks <- list(
+  glmnet = function() penalised(function(x, starts) {
+    fit <- glmnet::glmnet(x, y, lambda.min.ratio = 0.05, standardize = FALSE, type.gaussian = "naive")
+    list(effects = fit$beta, lambda = fit$lambda)
+  }),
+  adelie = function() penalised(function(x, starts) {
+    fit <- adelie::grpnet(x, adelie::glm.gaussian(y), groups = starts, min_ratio = 0.05,
+                          standardize = FALSE, early_exit = FALSE)
+    list(effects = Matrix::t(fit$state$betas), lambda = fit$state$lmdas)
+  }),
+  # Writes the held-out error at each lambda.
+  cv_glmnet = function() {
+    cat(seconds_of(fit <- glmnet::cv.glmnet(x, y, foldid = held_out, lambda.min.ratio = 0.05,
+                                            type.gaussian = "naive")), NaN, "\n")
+    fit$cvm
+  },
   # Writes the PIPs, where there are any.
   bglr = function() {
     seconds <- numeric(0)
@@ -84,4 +116,4 @@ tasks <- list(
     drop(x %*% (fit$alpha * fit$mu))
   }
 )
-writeLines(format(as.numeric(tasks[[arguments$task]]())), arguments$out)
+writeLines(format(as.numeric(tasks[[arguments$task]]()), digits = 15), arguments$out)

@@ -1,21 +1,14 @@
 """The shrinkage priors, variational Bayes, predict and cv: their speed and their accuracy."""
-import csv
 import math
 import statistics
 from dataclasses import replace
 from pathlib import Path
 from typing import Sequence
 
-from harness import (MPIRUN, ROOT, WINNOW, Data, Peers, medians, report, run, seconds_of,
-                     side_by_side, sweep_ms, winnow)
+from harness import (MPIRUN, ROOT, WINNOW, Data, Peers, medians, read_column, report, run,
+                     seconds_of, side_by_side, sweep_ms, winnow)
 
 ONE_CORE = ["--threads", 1]
-
-
-def read_column(path: object, name: str, delimiter: str = "\t") -> list[float]:
-    with open(str(path), newline="") as file:
-        return [float(row[name].replace("NA", "nan"))
-                for row in csv.DictReader(file, delimiter=delimiter)]
 
 
 def correlation(data: Data, predictions: Sequence[float], chosen: slice = slice(None)) -> float:

@@ -79,12 +79,12 @@ struct Problem {
     return sums / total;
   }
 
-  Quantities by_one_chain(Analysis& analysis, Index number) const {
+  Quantities by_one_chain(Analyses& analyses, Index number) const {
     constexpr Index burn_in = 2'000;
     constexpr Index kept = 150'000;
-    const Trait fitted = trait_of(trait, analysis.design().covariates());
+    const Trait fitted = trait_of(trait, analyses[0].design().covariates());
     const Response& response = fitted.response;
-    Chain chain(analysis, fitted, spike_slab_model(), priors, {1, number, burn_in, false});
+    Chain chain(analyses, fitted, spike_slab_model(), priors, {1, number, burn_in, false});
     while (chain.steps_done() < burn_in + kept) chain.advance(0);
 
     const Snapshot findings = chain.findings();
@@ -101,11 +101,12 @@ struct Problem {
   /// Independent chains give each estimate's standard error.
   void check(Sampler sampler, Storage storage) const {
     const Genotypes genotypes = store(calls, storage);
-    Analysis analysis(genotypes, RowSet::all(rows), basis_of(covariate), {.sampler = sampler});
-    const Quantities exact = by_enumeration(analysis.regions());
+    const Design design(genotypes, RowSet::all(rows), basis_of(covariate), 0, 1);
+    Analyses analyses(std::array{&design}, {.sampler = sampler});
+    const Quantities exact = by_enumeration(analyses[0].regions());
     arma::mat estimates(exact.n_elem, chains);
     for (Index chain = 0; chain < chains; ++chain)
-      estimates.col(chain) = by_one_chain(analysis, chain);
+      estimates.col(chain) = by_one_chain(analyses, chain);
     const arma::vec errors = arma::abs(arma::mean(estimates, 1) - exact);
     const arma::vec standard_errors = arma::stddev(estimates, 0, 1) / std::sqrt(chains);
     BOOST_TEST_MESSAGE("exact PIPs " << exact.head(markers).t() << "errors "

@@ -60,17 +60,17 @@ struct Problem {
     return state;
   }
 
-  State sweep_on_a_fresh_trait(Analysis& analysis, const Model& model, const State& state,
+  State sweep_on_a_fresh_trait(Analyses& analyses, const Model& model, const State& state,
                                Index step) {
     const arma::vec residual = projection * (std::sqrt(state.positives.at("residual_variance")[0]) *
                                              normals(rows, 1, rng));
     const arma::vec target = residual + columns * state.effects;
-    const CovariateBasis& basis = analysis.design().covariates();
+    const CovariateBasis& basis = analyses[0].design().covariates();
     Trait trait{"y", {}, basis, {{target.begin(), target.end()}, {0, 0}, 1}};
     if (has_random_effects) trait.random_factors = {{"cage", levels, {0, 0, 0, 0, 1, 1, 2, 1}}};
 
     // The chain's trait leaves out the random effects, and so is its target.
-    Chain chain(analysis, trait, model, priors, {2, step, 10, false});
+    Chain chain(analyses, trait, model, priors, {2, step, 10, false});
     Snapshot snapshot = chain.save();
     nest("", state.positives, snapshot);
     snapshot["sweeps"] = {static_cast<double>(step % 2)};  // on either grid
@@ -97,14 +97,14 @@ struct Problem {
     columns = projection * standardised(calls);
     if (!weights.empty()) projection.each_row() /= arma::sqrt(weights).t();
     const Genotypes genotypes = store(calls);
-    Analysis analysis(genotypes, RowSet::all(rows), basis_of(covariate, weights),
-                      {.sampler = sampler});
-    BOOST_REQUIRE(analysis.design().usable_markers() == markers);
+    const Design design(genotypes, RowSet::all(rows), basis_of(covariate, weights), 0, 1);
+    Analyses analyses(std::array{&design}, {.sampler = sampler});
+    BOOST_REQUIRE(analyses[0].design().usable_markers() == markers);
     arma::running_stat_vec<arma::vec> differences;
     for (Index replicate = 0, step = 0; replicate < replicates; ++replicate) {
       State state = from_prior();
       for (Index round = 0; round < rounds; ++round)
-        state = sweep_on_a_fresh_trait(analysis, model, state, step++);
+        state = sweep_on_a_fresh_trait(analyses, model, state, step++);
       differences(state.statistics() - from_prior().statistics());
     }
     const double largest_z =

@@ -26,10 +26,11 @@ struct Problem {
   /// With `breaks`, it is saved and loaded into a new job after every step.
   Snapshot fit(const Model& model, const PriorOptions& priors = {}, bool breaks = false) const {
     const Genotypes genotypes = store(calls);
-    Analysis analysis(genotypes, RowSet::all(calls.n_rows), basis_of(covariate, weights), {});
-    const Trait trait = trait_of(values, analysis.design().covariates());
+    const Design design(genotypes, RowSet::all(calls.n_rows), basis_of(covariate, weights), 0, 1);
+    Analyses analyses(std::array{&design}, {});
+    const Trait trait = trait_of(values, analyses[0].design().covariates());
     const auto make = [&] {
-      return std::make_unique<Approximation>(analysis, trait, model, priors, 10'000);
+      return std::make_unique<Approximation>(analyses, trait, model, priors, 10'000);
     };
     auto job = make();
     while (!job->is_finished()) {

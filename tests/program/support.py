@@ -4,6 +4,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pytest
 
@@ -107,3 +108,71 @@ def write_geno(path, calls, names=None):
 def write_columns(path, **columns):
     body = [[f"ind{index + 1}", *row] for index, row in enumerate(zip(*columns.values()))]
     return write_table(path, ["id", *columns], body)
+
+
+def centred(calls):
+    return np.nan_to_num(calls - np.nanmean(calls, axis=0))
+
+
+def residuals(values, fixed, weights=None):
+    """Of a weighted regression on the columns of `fixed`."""
+    roots = np.ones(len(fixed)) if weights is None else np.sqrt(weights)
+    return values - fixed @ np.linalg.lstsq((roots * fixed.T).T, (roots * values.T).T, None)[0]
+
+
+def least_squares(columns, values, weights=None):
+    """Effects, standard errors and the residual sum of squares."""
+    roots = np.ones(len(values)) if weights is None else np.sqrt(weights)
+    basis, triangle = np.linalg.qr(roots[:, None] * columns)
+    effects = np.linalg.solve(triangle, basis.T @ (roots * values))
+    squares = np.sum((roots * (values - columns @ effects)) ** 2)
+    variances = np.sum(np.linalg.inv(triangle) ** 2, axis=1)
+    return effects, np.sqrt(squares / (len(values) - len(effects)) * variances), squares
+
+
+def stored(prefix, name):
+    """A column of the HDF5 file, at full precision."""
+    with h5py.File(f"{prefix}.h5") as file:
+        return file[name][:]
+
+
+class Study:
+    """Simulated files and their numbers. The covariate is tied to the genotypes."""
+
+    def __init__(self, individuals=211, markers=150, missing_rate=0.02, **options):
+        self.rng = np.random.default_rng(individuals + markers)
+        self.genotypes = simulate("sim", individuals=individuals, markers=markers, chromosomes=3,
+                                  missing_rate=missing_rate, **{"qtl": 4, **options})[:2]
+        self.calls = read_calls("sim")
+        self.x = centred(self.calls)
+        covariate = self.x[:, 1] + self.rng.normal(5, 1, individuals)
+        self.fixed = np.c_[np.ones(individuals), covariate]
+        self.y = 3 * read_trait("sim") + 0.5 * covariate
+        self.cases = (self.y + self.rng.normal(size=individuals) > np.quantile(self.y, 0.7)) * 1
+        self.weights = self.rng.uniform(0.2, 3, individuals)
+
+    def words(self, **traits):
+        traits = traits or {"y": self.y}
+        write_columns("pheno.csv", **traits, c=self.fixed[:, 1], w=self.weights)
+        return [*self.genotypes, "--pheno", "pheno.csv", "--trait", ",".join(traits),
+                "--covar-name", "c"]
+
+    def as_dosages(self):
+        self.calls = np.round(self.calls * 0.9 + self.rng.uniform(0, 0.2, self.calls.shape), 3)
+        self.x = centred(self.calls)
+        self.genotypes = ["--geno", write_geno("dosages.csv", self.calls)]
+
+
+def real_data(name):
+    folder = DATA / name
+    if (folder / "geno.csv").exists():
+        return ["--geno", folder / "geno.csv", "--pheno", folder / "pheno.csv"]
+    return ["--bfile", folder / name, "--pheno", folder / "pheno.csv"]
+
+
+def reference(name, table):
+    return rows(DATA / name / "reference" / f"{table}.csv", ",")
+
+
+def refusal(*arguments, ranks=1):
+    return the_one_error(winnow(*arguments, ranks=ranks, status=2))

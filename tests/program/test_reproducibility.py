@@ -14,10 +14,10 @@ from support import (MPIRUN, SHRINKAGE, VARIATIONAL, command, launch, read_calls
 GRIDS = [(1, 2, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (3, 1, 1), (3, 2, 2), (3, 1, 3)]
 
 
-def assert_same_on_all_grids(arguments, grids=GRIDS):
-    winnow("fit", *arguments, "--threads", 1, "--out", "one")
+def assert_same_on_all_grids(arguments, grids=GRIDS, verb="fit"):
+    winnow(verb, *arguments, "--threads", 1, "--out", "one")
     for ranks, threads, shards in grids:
-        winnow("fit", *arguments, "--threads", threads, "--shards", shards, "--out", "many",
+        winnow(verb, *arguments, "--threads", threads, "--shards", shards, "--out", "many",
                ranks=ranks)
         assert table_bytes("many") == table_bytes("one"), (ranks, threads, shards)
 
@@ -53,6 +53,23 @@ def test_weights_random_effects_and_a_variational_start(uneven, model):
     assert_same_on_all_grids(
         [*uneven, "--random", "cage", "--model", model, "--init", "vb", "--iterations", 60],
         [(2, 2, 1), (3, 1, 3)])
+
+
+@pytest.mark.parametrize("options", [
+    "fit --model adaptive-lasso --folds 3", "fit --model ridge --lambda 3",
+    "fit --model stepwise --tune cv --folds 3 --screen 100 --screen-rounds 2",
+    "fit --model sparse-group-lasso --groups chr --joint --lambda 0.05",
+    "fit --model lasso --epistasis --pairs 300 --tune ebic --lambda-min-ratio 0.3",
+    "fit --epistasis --screen 25 --model bayes-lasso --iterations 30",
+    "fit --epistasis --pairs 200 --chr 1 --iterations 100",
+    "fit --epistasis --screen 25 --method vb",
+    "scan", "scan --kinship", "scan --epistasis --pairs 50 --chr 1,2"])
+def test_scans_paths_and_pairs(three_traits, options):
+    verb, *options = options.split()
+    values = read_trait("sim")
+    write_columns("three.csv", a=values, b=(values > 0) * 1)
+    assert_same_on_all_grids([*three_traits, "--trait", "all", *options],
+                             [(2, 2, 1), (3, 1, 3)], verb)
 
 
 def test_the_automatic_stop(small):
@@ -113,6 +130,14 @@ def test_instruction_sets(small, model):
         done = winnow("fit", *small, "--iterations", 100, "--kernels", name)
         assert f"{name} kernels" in done.stdout
         assert table_bytes("winnow") == table_bytes("fastest")
+
+
+@pytest.mark.parametrize("options", ["scan --epistasis --chr 1", "fit --model group-lasso --groups chr --lambda 0.02"])
+def test_instruction_sets_in_pairs_and_paths(small, options):
+    verb, *options = options.split()
+    winnow(verb, *small, *options, "--out", "fastest")
+    winnow(verb, *small, *options, "--kernels", "portable", "--out", "portable")
+    assert table_bytes("portable") == table_bytes("fastest")
 
 
 def test_each_rank_reads_only_its_own_blocks(small):
@@ -176,6 +201,26 @@ def test_cross_validation_is_the_same_on_any_ranks_and_after_a_kill(small):
     assert process.wait() == -signal.SIGKILL
     assert "Resuming" in winnow("cv", *arguments, ranks=3).stdout
     assert table_bytes("winnow-cv") == table_bytes("unbroken")
+
+
+@pytest.mark.parametrize("options, job", [
+    ("fit --model adaptive-lasso --trait b", "trait1-first-fold9"),
+    ("fit --epistasis --screen 40 --trait a --iterations 1500", "trait1-chain4"),
+    ("scan --trait b", "trait1-scan"), ("scan --epistasis --trait a", "trait1-scan")])
+def test_paths_pairs_and_scans_resume_after_a_kill(options, job):
+    simulate("sim", individuals=3000, markers=4500 if "epistasis" in options else 15_000)
+    write_columns("two.csv", a=read_trait("sim"), b=(read_trait("sim") > 0) * 1)
+    verb, *options = options.split()
+    arguments = ["--bfile", "sim", "--pheno", "two.csv", *options]
+    if "adaptive-lasso" in options:
+        arguments += ["--lambda-min-ratio", 0.15]
+    winnow(verb, *arguments, "--out", "unbroken")
+    process = start([*arguments, "--threads", 1, "--checkpoint-every", 0, "--out", "run"], verb=verb)
+    wait_for(f"run.checkpoint/{job}.h5", process)
+    process.kill()
+    assert process.wait() == -signal.SIGKILL
+    assert "Resuming" in winnow(verb, *arguments, "--out", "run", ranks=2).stdout
+    assert table_bytes("run") == table_bytes("unbroken")
 
 
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(three_traits):

@@ -1,0 +1,114 @@
+#include "drivers/fitting_run.hpp"
+#include "engine/epistasis/pair_search.hpp"
+#include "engine/error.hpp"
+#include "engine/scan/marker_scan.hpp"
+#include "io/input/stored_fit.hpp"
+#include "io/output/scan_results.hpp"
+#include "io/text/strings.hpp"
+
+namespace winnow {
+namespace {
+
+struct ScanArguments {
+  InputOptions input;
+  RunOptions run;
+  ScanOptions scan;
+  std::uint64_t seed = 1;
+};
+
+void add_options(CommandLine& command_line, ScanArguments& arguments) {
+  ScanOptions& scan = arguments.scan;
+  add_genotype_options(command_line, arguments.input);
+  add_frequency_option(command_line, scan.least_frequency);
+  add_trait_options(command_line, arguments.input);
+  command_line.section("Tests");
+  command_line.add("--kinship", scan.with_kinship,
+                   "Allow for relatedness, from the other chromosomes' markers");
+  command_line.add("--epistasis", scan.with_pairs, "Also test the product of every two markers");
+  command_line.add_number("--pairs N", scan.listed_pairs, 1, PairSearch::most_kept,
+                          "How many of the best to list");
+  command_line.needs("--epistasis");
+  add_seed_option(command_line, arguments.seed);
+  add_run_options(command_line, arguments.run);
+  add_farm_options(command_line, arguments.run);
+}
+
+void check_kinship(const ScanArguments& arguments, const Dataset& data, Log& log) {
+  if (arguments.scan.with_pairs || arguments.input.family == "binomial") {
+    throw InputError("--kinship tests single markers on a linear scale; leave out it or {}",
+                     arguments.scan.with_pairs ? "--epistasis" : "--family binomial");
+  }
+  const Records& records = data.records();
+  for (Index trait = 0; trait < records.traits().size(); ++trait) {
+    const std::string& name = records.traits()[trait].name;
+    if (const Index count = std::ranges::count(records.members(trait), true);
+        count > most_related_individuals) {
+      throw InputError(
+          "trait {} has {}, and --kinship takes at most {}; choose fewer with --keep, or use "
+          "winnow fit, whose "
+          "markers absorb relatedness",
+          in_quotes(name), count_of(count, "individual"),
+          count_of(most_related_individuals, "individual"));
+    }
+    if (records.is_binary(trait)) log.line("{}: --kinship tests it on a linear scale", name);
+  }
+  if (data.map_order().chromosome_starts.size() > 2) return;
+  log.line(
+      "All markers are on one chromosome, or have none, so the kinship holds the tested marker "
+      "too, which costs power");
+}
+
+}  // namespace
+
+void run_scan(const Invocation& invocation) {
+  Log& log = invocation.log;
+  ScanArguments arguments;
+  arguments.run.out = "winnow-scan";
+  CommandLine command_line(
+      "scan",
+      "  winnow scan --bfile mice --pheno pheno.csv --trait HDL --kinship --out hdl-scan\n\n"
+      "Tests each marker alone, beside the covariates: is it associated with the trait?");
+  add_options(command_line, arguments);
+  if (!invocation.parse(command_line)) return;
+  const std::string& out = arguments.run.out;
+  invocation.world.on_root([&] { refuse_to_replace_other_results(out, "scan"); });
+
+  FittingRun run(invocation, arguments.run, arguments.input, ScanResults::tables, false);
+  const Dataset& data = run.data();
+  ScanOptions& options = arguments.scan;
+  options.threads = run.threads();
+  invocation.world.agree_on([&] {
+    refuse_weighted_logistic(arguments.input);
+    if (options.with_kinship) check_kinship(arguments, data, log);
+  });
+
+  Provenance provenance{.command = {},
+                        .seed = static_cast<std::int64_t>(arguments.seed),
+                        .settings = settings_of(arguments.input, options.least_frequency, data),
+                        .files = {}};
+  provenance.settings.insert({{"command", "scan"},
+                              {"kinship", fmt::format("{}", options.with_kinship)},
+                              {"epistasis", fmt::format("{}", options.with_pairs)},
+                              {"pairs", std::to_string(options.listed_pairs)}});
+  const bool holds_genotypes =
+      options.with_kinship || options.with_pairs || data.slices(1).size() == 1;
+  run.start(1, invocation.world.size(), holds_genotypes, provenance);
+  std::optional<ScanResults> results;
+  if (invocation.world.is_root())
+    results.emplace(run.files(), data.markers(), data.map_order(), options);
+  run.scan(
+      {data.records().traits().size(), [&](Index index) { return data.records().trait(index); }},
+      options,
+      [&](const Trait& trait, const ScanResult& result) { results->add(trait, result, log); });
+  run.commit([] {});
+  log.line(
+      "Each p tests that a marker is not associated with the trait beside the covariates; any "
+      "marker linked "
+      "to a QTL is.{1}\nOpen {0}.markers.tsv for all markers{2}.",
+      out,
+      options.with_pairs ? "\nA pair's tests that its product adds nothing to the two markers."
+                         : "",
+      options.with_pairs ? fmt::format(", and {}.pairs.tsv for the best pairs", out) : "");
+}
+
+}  // namespace winnow

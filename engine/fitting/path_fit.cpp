@@ -1,0 +1,173 @@
+#include <deque>
+#include <utility>
+
+#include <fmt/core.h>
+
+#include "engine/fitting/posterior_steps.hpp"
+
+namespace winnow {
+namespace {
+
+/// A trait, or several that form one response, whose paths are in the farm.
+struct LiveFit {
+  Index number = 0;
+  std::vector<Trait> traits;
+  PathTask task{};
+  std::vector<Farm::Ticket> tickets{};  ///< the whole path's, and then the folds'
+  std::vector<const PathJob*> jobs{};   ///< null on other teams
+};
+
+class PathFit {
+ public:
+  PathFit(const Genotypes& genotypes, const TraitSource& traits, const FitOptions& options,
+          const Teams& teams, Supervisor& supervisor, FitObserver& observer)
+      : genotypes_(genotypes),
+        traits_(traits),
+        options_(options),
+        world_(teams.world()),
+        observer_(observer),
+        fits_(traits.count / options.joint_traits),
+        batch_size_(std::min(fits_, teams.count() * options.threads)),
+        farm_(teams, options.threads,
+              divide_up(batch_size_ * options.jobs_per_trait(), teams.count()), supervisor) {}
+
+  void run() {
+    for (Index first = 0; first < fits_; first += batch_size_) {
+      const Index last = std::min(first + batch_size_, fits_);
+      std::deque<LiveFit> batch;
+      for (Index fit = first; fit < last; ++fit) open(batch.emplace_back(LiveFit{fit + 1, {}}));
+      if (options_.regression.model->is_adaptive) find_first_lambdas(batch);
+      follow_paths(batch, options_.regression, "path");
+      for (LiveFit& live : batch) {
+        const Snapshot findings = findings_of(live, 0);
+        retire(live, last < fits_ || traits_.more_follow);
+        world_.on_root([&] {
+          for (Index k = 0; k < live.traits.size(); ++k) {
+            observer_.finished(live.traits[k], posterior_of_path(findings, k, live.task, options_));
+          }
+        });
+      }
+    }
+  }
+
+ private:
+  void open(LiveFit& live) const {
+    for (Index k = 0; k < options_.joint_traits; ++k) {
+      live.traits.push_back(traits_.make((live.number - 1) * options_.joint_traits + k));
+    }
+    const Trait& first = live.traits[0];
+    live.task = {
+        .genotypes = &genotypes_,
+        .traits = live.traits,
+        .features = options_.features,
+        .options = {},
+        .is_logistic = first.is_binary && options_.can_be_logistic(),
+        .is_for_prediction = options_.is_for_prediction,
+        .threads = std::min(farm_.threads_per_job(), options_.useful_parts(first.rows.size())),
+        .folds = tuning_folds(first, options_.regression.folds, options_.seed)};
+  }
+
+  /// An adaptive lasso weighs its penalty by a tuned lasso. Its folds fit that lasso for
+  /// themselves, or the weights would have seen what is held out.
+  void find_first_lambdas(std::deque<LiveFit>& batch) {
+    RegressionOptions lasso = options_.regression;
+    lasso.lambdas.clear();
+    follow_paths(batch, lasso, "first");
+    for (LiveFit& live : batch) {
+      const Snapshot findings = findings_of(live, 0);
+      std::vector<double> lambda;
+      if (world_.is_root())
+        lambda = {findings.at("lambdas")[static_cast<Index>(findings.at("chosen")[0])]};
+      world_.broadcast(lambda, 0);
+      retire(live, true);
+      live.task.first_lambda = lambda[0];
+    }
+  }
+
+  /// The folds need the whole path's lambdas, and the whole path needs their choice.
+  void follow_paths(std::deque<LiveFit>& batch, const RegressionOptions& options,
+                    std::string_view stage) {
+    for (LiveFit& live : batch) {
+      live.task.options = options;
+      live.task.curve = {};
+      add(live, fmt::format("{}-whole", stage), [&] { return whole_job(live.task); });
+    }
+    if (options.is_tuned() && options.uses_folds()) cross_validate(batch, stage);
+    for (LiveFit& live : batch) farm_.set_target(live.tickets[0], Farm::open_ended);
+    work_on(batch);
+  }
+
+  void cross_validate(std::deque<LiveFit>& batch, std::string_view stage) {
+    for (LiveFit& live : batch) farm_.set_target(live.tickets[0], 1);
+    work_on(batch);
+    for (LiveFit& live : batch) {
+      std::vector<double> lambdas = farm_.collect(live.tickets[0], [&] {
+        return Snapshot{{"lambdas", live.jobs[0]->lambdas()}};
+      })["lambdas"];
+      world_.broadcast(lambdas, 0);
+      for (Index fold = 0; fold < live.task.folds.levels.size(); ++fold) {
+        add(live, fmt::format("{}-fold{}", stage, fold + 1),
+            [&] { return fold_job(live.task, lambdas, fold); });
+        farm_.set_target(live.tickets.back(), Farm::open_ended);
+      }
+    }
+    work_on(batch);
+    for (LiveFit& live : batch) {
+      std::vector<Snapshot> folds;
+      for (Index job = 1; job < live.jobs.size(); ++job) folds.push_back(findings_of(live, job));
+      if (world_.is_root()) live.task.curve = ValidationCurve::of(folds);
+      world_.broadcast(live.task.curve.means, 0);
+      world_.broadcast(live.task.curve.standard_errors, 0);
+    }
+  }
+
+  void add(LiveFit& live, std::string_view name,
+           const std::function<std::unique_ptr<PathJob>()>& make) {
+    live.jobs.push_back(nullptr);
+    live.tickets.push_back(
+        farm_.add(fmt::format("{}{}-{}", traits_.job_stem, live.number, name), [&] {
+          std::unique_ptr<PathJob> job = make();
+          live.jobs.back() = job.get();
+          return job;
+        }));
+  }
+
+  Snapshot findings_of(const LiveFit& live, Index job) const {
+    return farm_.collect(live.tickets[job], [&] { return live.jobs[job]->findings(); });
+  }
+
+  void retire(LiveFit& live, bool work_follows) {
+    for (const Farm::Ticket ticket : std::exchange(live.tickets, {}))
+      farm_.retire(ticket, work_follows);
+    live.jobs.clear();
+  }
+
+  void work_on(const std::deque<LiveFit>& batch) {
+    std::vector<std::string> names;
+    for (const LiveFit& live : batch) {
+      for (const Trait& trait : live.traits) names.push_back(trait.name);
+    }
+    if (world_.is_root()) observer_.begin_work(names, "", true);
+    farm_.run();
+    if (world_.is_root()) observer_.end_work();
+  }
+
+  const Genotypes& genotypes_;
+  const TraitSource& traits_;
+  const FitOptions& options_;
+  const Communicator& world_;
+  FitObserver& observer_;
+  Index fits_;
+  Index batch_size_;
+  Farm farm_;
+};
+
+}  // namespace
+
+void fit_along_paths(const Genotypes& genotypes, const TraitSource& traits,
+                     const FitOptions& options, const Teams& teams, Supervisor& supervisor,
+                     FitObserver& observer) {
+  PathFit(genotypes, traits, options, teams, supervisor, observer).run();
+}
+
+}  // namespace winnow

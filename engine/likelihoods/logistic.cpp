@@ -1,0 +1,151 @@
+#include "engine/likelihoods/logistic.hpp"
+
+#include <algorithm>
+
+#include "engine/error.hpp"
+#include "kernels/dense.hpp"
+#include "kernels/elementary.hpp"
+#include "kernels/indexing.hpp"
+
+namespace winnow {
+
+LogisticRegression::LogisticRegression(const Trait& trait, const RowSet& rows, Index more_columns)
+    : rows_(rows.mask().size() * kernels::tile_rows),
+      covariates_(trait.covariates.columns()),
+      outcomes_(rows.spread(trait.observed).values),
+      counts_(rows.ones().values),
+      offsets_(rows_),
+      columns_(rows_ * (covariates_ + more_columns)),
+      residuals_(rows_),
+      weights_(rows_),
+      scratch_(rows_) {
+  for (Index index = 0; index < covariates_; ++index) {
+    std::ranges::copy(rows.spread(trait.covariates.direction(index)).values, column(index).begin());
+  }
+}
+
+LogisticFit LogisticRegression::fit(std::vector<double> start) {
+  return maximise(std::move(start), 0, false);
+}
+
+LogisticFit LogisticRegression::fit_penalised(std::vector<double> start, Index held) {
+  return maximise(std::move(start), held, true);
+}
+
+/// Newton's method with halving. Along a direction that separates, the steps stay long while their
+/// gain dies away.
+LogisticFit LogisticRegression::maximise(std::vector<double> start, Index held, bool is_penalised) {
+  constexpr Index most_steps = 200;
+  const Index last = start.size() - 1;
+  LogisticFit fit{std::move(start)};
+  fit.log_likelihood = evaluate(fit.coefficients, is_penalised);
+  fit.is_aliased = information_.is_aliased(last);
+  std::vector<double> slopes(fit.coefficients.size() - held);
+  std::vector<double> step;
+  for (Index count = 0; count < most_steps; ++count) {
+    for (Index at = 0; at < slopes.size(); ++at)
+      slopes[at] = kernels::dot(column(at), residuals_.data());
+    step = slopes;
+    information_.solve(step);
+    kernels::add_scaled(1, step.data(), std::span(fit.coefficients).first(step.size()));
+    if (kernels::dot(step, slopes.data()) < 1e-14) break;
+
+    const double least = fit.log_likelihood - 1e-9 * (1 + std::abs(fit.log_likelihood));
+    fit.log_likelihood = evaluate(fit.coefficients, is_penalised);
+    for (int halving = 1; !(fit.log_likelihood >= least) && halving < 50; ++halving) {
+      kernels::add_scaled(-std::ldexp(1, -halving), step.data(),
+                          std::span(fit.coefficients).first(step.size()));
+      fit.log_likelihood = evaluate(fit.coefficients, is_penalised);
+    }
+  }
+  fit.standard_error = information_.inverse_diagonal(last);
+  fit.is_unbounded = !fit.is_aliased && held == 0 &&
+                     (information_.is_aliased(last) ||
+                      std::abs(step.back()) * kernels::largest_magnitude(column(last)) > 0.01);
+  return fit;
+}
+
+double LogisticRegression::evaluate(std::span<const double> coefficients, bool is_penalised) {
+  scratch_ = offsets_;
+  for (Index at = 0; at < coefficients.size(); ++at) {
+    kernels::add_scaled(coefficients[at], column(at).data(), scratch_);
+  }
+  kernels::for_each(
+      rows_, [values = scratch_.data(), outcomes = outcomes_.data(), counts = counts_.data(),
+              residuals = residuals_.data(), weights = weights_.data()](Index row) {
+        const double sign = 2 * outcomes[row] - 1;
+        const double for_outcome = sign * values[row];
+        const double size = std::abs(for_outcome);
+        const double odds = kernels::bounded_exp(size < 300 ? -size : -300);
+        const double larger = 1 / (1 + odds);
+        residuals[row] = counts[row] * sign * (for_outcome > 0 ? odds * larger : larger);
+        weights[row] = counts[row] * odds * larger * larger;
+        values[row] = counts[row] * (kernels::positive_log(larger) - (for_outcome > 0 ? 0 : size));
+      });
+  double log_likelihood = kernels::sum(scratch_);
+
+  information_.clear();
+  std::vector<double> products;
+  for (Index at = 0; at < coefficients.size(); ++at) {
+    const std::span own = weighted(column(at));
+    products.resize(at + 1);
+    for (Index other = 0; other <= at; ++other)
+      products[other] = kernels::dot(own, column(other).data());
+    information_.append(products, 1e-10);
+    if (is_penalised && !information_.is_aliased(at)) {
+      log_likelihood -= std::log(information_.inverse_diagonal(at));
+    }
+  }
+  if (is_penalised) add_leverages();
+  return log_likelihood;
+}
+
+/// The slope of Firth's penalty: each individual counts half its leverage more, both ways.
+void LogisticRegression::add_leverages() {
+  Vector orthonormal = columns_;
+  std::ranges::fill(scratch_, 0);
+  for (Index at = 0; at < information_.size(); ++at) {
+    const std::span own(&orthonormal[at * rows_], rows_);
+    for (Index other = 0; other < at; ++other) {
+      kernels::add_scaled(-information_.row(at)[other], &orthonormal[other * rows_], own);
+    }
+    for (Index row = 0; row < rows_; ++row) {
+      own[row] *= information_.inverse_diagonal(at);
+      scratch_[row] += weights_[row] * own[row] * own[row];
+    }
+  }
+  for (Index row = 0; row < rows_; ++row) {
+    residuals_[row] += scratch_[row] * (0.5 - outcomes_[row] + residuals_[row]);
+  }
+}
+
+std::span<const double> LogisticRegression::weighted(std::span<const double> values) {
+  kernels::for_each(rows_, [=, to = scratch_.data(), weights = weights_.data()](Index row) {
+    to[row] = values[row] * weights[row];
+  });
+  return scratch_;
+}
+
+void LogisticRegression::project_and_weigh(std::span<double> values) {
+  const std::span products = weighted(values);
+  std::vector<double> fitted(information_.size());
+  for (Index at = 0; at < fitted.size(); ++at)
+    fitted[at] = kernels::dot(products, column(at).data());
+  information_.solve(fitted);
+  for (Index at = 0; at < fitted.size(); ++at)
+    kernels::add_scaled(-fitted[at], column(at).data(), values);
+  std::ranges::copy(weighted(values), values.begin());
+}
+
+LogisticFit fit_covariates(LogisticRegression& regression, const Trait& trait) {
+  LogisticFit fit = regression.fit(std::vector<double>(regression.covariates()));
+  if (fit.log_likelihood > -1e-3) {
+    throw InputError(
+        "trait '{}': the covariates separate all cases from all controls, which leaves nothing for "
+        "markers to explain; choose others with --covar-name",
+        trait.name);
+  }
+  return fit;
+}
+
+}  // namespace winnow

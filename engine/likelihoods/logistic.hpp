@@ -1,0 +1,70 @@
+#pragma once
+
+#include "engine/algebra/cholesky.hpp"
+#include "engine/data/rows.hpp"
+#include "engine/data/trait.hpp"
+
+namespace winnow {
+
+struct LogisticFit {
+  std::vector<double> coefficients;
+  double log_likelihood = 0;  ///< with Firth's penalty, if that was used
+  // Of the last column:
+  double standard_error = 0;
+  bool is_aliased = false;
+  bool is_unbounded = false;  ///< it separates cases from controls, so no maximum exists
+};
+
+/// Maximum likelihood for a binary trait on a few dense columns: its covariates' basis, and then
+/// some more. Vectors have an entry for each stored row.
+class LogisticRegression {
+ public:
+  LogisticRegression(const Trait& trait, const RowSet& rows, Index more_columns);
+
+  Index covariates() const { return covariates_; }
+  std::span<double> column(Index index) { return {&columns_[index * rows_], rows_}; }
+  /// 1 for each individual that counts, and 0 for the other rows.
+  std::span<double> counts() { return counts_; }
+  /// Added to the log odds.
+  std::span<double> offsets() { return offsets_; }
+
+  /// On as many columns as `start` has coefficients.
+  LogisticFit fit(std::vector<double> start);
+  /// With Firth's penalty, under which a maximum always exists. `held` last columns keep their
+  /// starting coefficients.
+  LogisticFit fit_penalised(std::vector<double> start, Index held);
+
+  // At the latest fit:
+  /// Outcomes less probabilities.
+  std::span<const double> residuals() const { return residuals_; }
+  /// The outcomes' variances.
+  std::span<const double> weights() const { return weights_; }
+  /// Takes the columns out of a vector under those weights, and then multiplies it by them.
+  void project_and_weigh(std::span<double> values);
+
+ private:
+  LogisticFit maximise(std::vector<double> start, Index held, bool is_penalised);
+  /// Sets the residuals, weights and information. Returns the log likelihood.
+  double evaluate(std::span<const double> coefficients, bool is_penalised);
+  void add_leverages();
+  std::span<const double> weighted(std::span<const double> values);
+
+  using Vector = kernels::AlignedVector<double>;
+
+  Index rows_;
+  Index covariates_;
+  Vector outcomes_;
+  Vector counts_;
+  Vector offsets_;
+  Vector columns_;
+  Vector residuals_;
+  Vector weights_;
+  Vector scratch_;
+  Cholesky information_;
+};
+
+/// The fit of the covariates alone. Throws an InputError if they separate all cases from all
+/// controls.
+LogisticFit fit_covariates(LogisticRegression& regression, const Trait& trait);
+
+}  // namespace winnow

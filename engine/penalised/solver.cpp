@@ -1,0 +1,285 @@
+#include "engine/penalised/solver.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace winnow {
+namespace {
+
+/// A Gram row costs about as much as a third of a sweep, and saves a pass over the individuals in
+/// each later one. Where the curvature changes, it does not last.
+Index most_in_one_window(const Loss& loss) { return loss.is_quadratic() ? 1024 : 256; }
+
+Index window_size(const Regressors& regressors) { return regressors.size() > 200'000 ? 32 : 128; }
+
+}  // namespace
+
+PenalisedSolver::PenalisedSolver(Regressors& regressors, Loss& loss, const Penalty& penalty,
+                                 std::span<const Index> group_of)
+    : regressors_(regressors),
+      loss_(loss),
+      penalty_(penalty),
+      individuals_(static_cast<double>(regressors.design().rows().size())),
+      grouping_(penalty.groups > 0 ? group_of : std::span<const Index>{}, regressors.norms()),
+      watch_(regressors, loss, grouping_, penalty.responses),
+      panel_(grouping_, most_in_one_window(loss), window_size(regressors)),
+      descent_(regressors, loss, panel_),
+      effects_(regressors.size() * penalty.responses),
+      previous_effects_(effects_.size()) {
+  loss_.reset();
+  loss_value_ = loss_.evaluate();
+  find_largest_lambda();
+}
+
+void PenalisedSolver::find_largest_lambda() {
+  watch_.look(penalty_, Precision::full);
+  for (Index column = 0; column < regressors_.size(); ++column) {
+    largest_score_ = std::max(largest_score_, watch_.size_of(column));
+  }
+  largest_score_ = std::max(largest_score_, 1e-100);
+  double largest = penalty_.groups > 0 ? 1e-100 : largest_score_ / std::max(penalty_.rows, 1e-3);
+  for (Index group = 0; penalty_.groups > 0 && group < grouping_.size(); ++group) {
+    const auto enters = [&](double level) {
+      return penalty_.times(level).excess(grouping_[group],
+                                          [&](Index at) { return watch_.size_of(at); }) > 0;
+    };
+    if (!enters(largest)) continue;
+    double above = 2 * largest_score_;
+    for (double middle = above / 2; middle > 0 && above - largest > 1e-15 * above;
+         middle = (largest + above) / 2) {
+      (enters(middle) ? largest : above) = middle;
+    }
+    largest = above;
+  }
+  lambda_ = previous_lambda_ = largest_lambda_ = largest / individuals_;
+}
+
+Index PenalisedSolver::groups() const {
+  Index count = 0;
+  for (Index group = 0; group < grouping_.size(); ++group)
+    count += grouping_[group].empty() ? 0 : 1;
+  return count;
+}
+
+/// Ridge's lambda can be far above any score, and any lambda can be 0.
+double PenalisedSolver::scale() const {
+  return std::clamp(individuals_ * lambda_, 1e-4 * largest_score_, largest_score_);
+}
+
+void PenalisedSolver::solve(double lambda, double slack) {
+  constexpr double longest_stride = 0.8;
+  // From far above, most of the columns that would enter would have to leave again.
+  const bool is_sparse = penalty_.rows + penalty_.groups > 0;
+  while (is_sparse && longest_stride * lambda_ > std::max(lambda, 1e-4 * largest_lambda_)) {
+    predict(longest_stride * std::min(lambda_, largest_lambda_));
+    converge(1e-2, Precision::sampling);
+  }
+  predict(lambda);
+  // The objective's error goes with the square of the violations themselves, whatever lambda is,
+  // and is less where a penalty on groups adds curvature.
+  const double tolerance = penalty_.groups > 0 ? 1e-4 : 4e-5;
+  const double first_scale = std::min(largest_lambda_ * individuals_, largest_score_);
+  converge(slack * tolerance * std::min(first_scale / scale(), 30.0), Precision::sampling);
+}
+
+void PenalisedSolver::polish() {
+  restore(lambda_, entries());
+  converge(1e-7 / std::sqrt(grouping_.largest()), Precision::full);
+}
+
+void PenalisedSolver::restore(double lambda, std::span<const Effect> entries) {
+  lambda_ = previous_lambda_ = lambda;
+  std::ranges::fill(effects_, 0);
+  for (const auto& [entry, value] : entries) effects_[entry] = value;
+  std::vector<Index> entrants;
+  for (Index group = 0; group < grouping_.size(); ++group) {
+    gather(grouping_[group], effects_, group_effects_);
+    if (length(group_effects_) == 0 || watch_.is_held(group)) continue;
+    watch_.hold(group, true);
+    entrants.push_back(group);
+  }
+  panel_.add(entrants);
+  panel_.complete(regressors_, loss_, false);
+  release_idle_groups(true);
+  loss_.reset();
+  for (Index k = 0; k < penalty_.responses; ++k) {
+    regressors_.subtract(effects(k), Precision::full, loss_.residual(k));
+  }
+  loss_value_ = loss_.evaluate();
+}
+
+/// Goes on along the line through the last two solutions, which the lasso's path follows exactly
+/// until a column enters or leaves.
+void PenalisedSolver::predict(double lambda) {
+  const bool is_ridge = penalty_.rows + penalty_.groups == 0;
+  const double stride = previous_lambda_ <= lambda_ ? 0
+                        : is_ridge                  ? previous_lambda_ / lambda_
+                                   : (lambda_ - lambda) / (previous_lambda_ - lambda_);
+  const double reach = stride > 2 ? 0 : stride;
+  previous_lambda_ = std::exchange(lambda_, lambda);
+  std::vector<double> now;
+  std::vector<double> next;
+  gather(panel_.columns(), effects_, now);
+  gather(panel_.columns(), previous_effects_, next);
+  const Index responses = penalty_.responses;
+  for (Index at = 0; at < now.size(); ++at) {
+    previous_effects_[panel_.columns()[at / responses] * responses + at % responses] = now[at];
+    next[at] = now[at] + reach * (now[at] - next[at]);
+  }
+  const auto stop_at_zero = [&](Index first, Index count) {
+    if (std::inner_product(&now[first], &now[first] + count, &next[first], 0.0) <= 0) {
+      std::fill_n(&next[first], count, 0);
+    }
+  };
+  for (Index at = 0; penalty_.rows > 0 && at < now.size(); at += responses)
+    stop_at_zero(at, responses);
+  for (const MarkerRange range :
+       panel_.ranges().first(penalty_.groups > 0 ? panel_.ranges().size() : 0)) {
+    stop_at_zero(range.first * responses, range.size() * responses);
+  }
+  move_to(next);
+}
+
+void PenalisedSolver::converge(double tolerance, Precision precision) {
+  constexpr Index most_rounds = 100;
+  const double limit = tolerance * scale();
+  double aim = limit / 3;
+  check(limit, precision);
+  for (Index round = 0; violation_ > limit && round < most_rounds; ++round) {
+    // A sweep's changes only hint at what is left, so each round asks for more than the last.
+    if (round > 0 && violation_ < 10 * limit) aim /= 2;
+    step(std::max(aim, (loss_.is_quadratic() ? 0.01 : 0.03) * violation_));
+    check(limit, precision);
+  }
+  has_converged_ = violation_ <= limit;
+  release_idle_groups(false);
+}
+
+void PenalisedSolver::check(double tolerance, Precision precision) {
+  const Penalty now = penalty();
+  std::vector<Index> violators;
+  violation_ = 0;
+  for (const Index group : watch_.look(now, precision)) {
+    const std::span members = grouping_[group];
+    const auto per_member = [=](double total) {
+      return members.size() == 1 ? total : total / std::sqrt(members.size());
+    };
+    if (watch_.is_held(group)) {
+      gather(members, effects_, group_effects_);
+      gather(members, watch_.scores(), group_scores_);
+      violation_ = std::max(violation_, per_member(now.violation(group_effects_, group_scores_)));
+      continue;
+    }
+    const double excess = now.excess(members, [&](Index at) { return watch_.size_of(at); });
+    violation_ = std::max(violation_, per_member(excess));
+    if (excess > 0) violators.push_back(group);
+  }
+  if (violation_ > tolerance) admit(violators);
+}
+
+/// Under the lasso, one of several identical columns serves for all, so that those with effects
+/// are independent. Identical columns are known by their equal scores.
+void PenalisedSolver::admit(std::span<const Index> violators) {
+  std::vector<double> sizes;
+  const bool skips_twins = penalty_.groups == 0 && penalty_.ridge == 0 && !violators.empty();
+  for (Index at = 0; skips_twins && at < panel_.columns().size(); ++at) {
+    sizes.push_back(watch_.size_of(panel_.columns()[at]));
+  }
+  std::vector<Index> entrants;
+  for (const Index violator : violators) {
+    if (skips_twins) {
+      const double size = watch_.size_of(violator);
+      if (std::ranges::count_if(
+              sizes, [=](double other) { return std::abs(other - size) < 1e-11 * size; }) > 0)
+        continue;
+      sizes.push_back(size);
+    }
+    watch_.hold(violator, true);
+    entrants.push_back(violator);
+  }
+  panel_.add(entrants);
+}
+
+void PenalisedSolver::step(double tolerance) {
+  panel_.complete(regressors_, loss_, loss_.renew_curvature(overshot_ ? 0 : 0.1));
+  std::vector<double> scores;
+  std::vector<double> start;
+  gather(panel_.columns(), watch_.scores(), scores);
+  gather(panel_.columns(), effects_, start);
+  std::vector<double> end = start;
+  descent_.minimise(penalty(), scores, tolerance, end);
+  if (loss_.is_quadratic()) return move_to(end);
+
+  const double highest = objective() * (1 + 1e-10);
+  move_to(end);
+  overshot_ = objective() > highest;
+  for (Index halving = 0; objective() > highest && halving < 20; ++halving) {
+    for (Index at = 0; at < end.size(); ++at) end[at] = std::midpoint(start[at], end[at]);
+    move_to(end);
+  }
+}
+
+void PenalisedSolver::move_to(std::span<const double> effects) {
+  const Index responses = penalty_.responses;
+  const std::span columns = panel_.columns();
+  std::vector<Effect> changes;
+  for (Index k = 0; k < responses; ++k) {
+    changes.clear();
+    for (const Index at : panel_.order()) {
+      const double value = effects[at * responses + k];
+      const double change = value - std::exchange(effects_[columns[at] * responses + k], value);
+      if (change != 0) changes.push_back({columns[at], change});
+    }
+    regressors_.subtract(changes, Precision::sampling, loss_.residual(k));
+  }
+  loss_value_ = loss_.evaluate();
+}
+
+/// Shrinking the Gram matrices costs a few sweeps, so it waits until enough groups are idle.
+void PenalisedSolver::release_idle_groups(bool at_once) {
+  std::vector<Index> idle;
+  for (const Index group : panel_.groups()) {
+    gather(grouping_[group], effects_, group_effects_);
+    if (length(group_effects_) == 0) idle.push_back(group);
+  }
+  if (idle.empty() || (!at_once && 8 * idle.size() < panel_.groups().size())) return;
+  for (const Index group : idle) {
+    watch_.hold(group, false);
+    for (const Index column : grouping_[group]) {
+      std::fill_n(&previous_effects_[column * penalty_.responses], penalty_.responses, 0);
+    }
+  }
+  panel_.drop([this](Index group) { return !watch_.is_held(group); });
+}
+
+void PenalisedSolver::gather(std::span<const Index> columns, std::span<const double> rows,
+                             std::vector<double>& out) const {
+  const Index responses = penalty_.responses;
+  out.resize(columns.size() * responses);
+  for (Index k = 0; k < responses; ++k) {
+    for (Index at = 0; at < columns.size(); ++at)
+      out[at * responses + k] = rows[columns[at] * responses + k];
+  }
+}
+
+std::vector<Effect> PenalisedSolver::effects(Index response) const {
+  std::vector<Effect> listed;
+  for (const Index at : panel_.order()) {
+    const Index column = panel_.columns()[at];
+    const double value = effects_[column * penalty_.responses + response];
+    if (value != 0) listed.push_back({column, value});
+  }
+  return listed;
+}
+
+double PenalisedSolver::objective() {
+  double total = loss_value_;
+  for_each_active(
+      [&, now = penalty()](std::span<const Index> /*columns*/, std::span<const double> effects) {
+        total += now.value(effects);
+      });
+  return total / individuals_;
+}
+
+}  // namespace winnow

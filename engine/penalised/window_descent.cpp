@@ -1,0 +1,203 @@
+#include "engine/penalised/window_descent.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "kernels/instruction_set.hpp"
+
+namespace winnow {
+namespace {
+
+using Floats [[gnu::vector_size(PanelWindow::lanes * sizeof(float))]] = float;
+
+void correct(const WindowDescent::Task& task, Index position, Index response, double change) {
+  const auto* row = reinterpret_cast<const Floats*>(task.window->row(position));
+  auto* corrections = reinterpret_cast<Floats*>(task.corrections + response * task.stride);
+  const Index last = divide_up(task.window->size(), PanelWindow::lanes);
+  const auto factor = static_cast<float>(change);
+#pragma GCC unroll 4
+  for (Index at = task.corrects_earlier ? 0 : position / PanelWindow::lanes; at < last; ++at) {
+    corrections[at] += factor * row[at];
+  }
+}
+
+/// For consecutive rows, with each correction in a register meanwhile.
+void correct_together(const WindowDescent::Task& task, Index first, Index response,
+                      std::span<const float> changes) {
+  constexpr Index held = 4;
+  const auto* rows = reinterpret_cast<const Floats*>(task.window->row(first));
+  const Index stride = task.window->stride() / PanelWindow::lanes;
+  auto* corrections = reinterpret_cast<Floats*>(task.corrections + response * task.stride);
+  const Index last = divide_up(task.window->size(), PanelWindow::lanes);
+  const auto add = [&]<Index count>(Index at) {
+    std::array<Floats, count> sums{};
+    for (Index row = 0; row < changes.size(); ++row) {
+#pragma GCC unroll 4
+      for (Index part = 0; part < count; ++part)
+        sums[part] += changes[row] * rows[row * stride + at + part];
+    }
+#pragma GCC unroll 4
+    for (Index part = 0; part < count; ++part) corrections[at + part] += sums[part];
+  };
+  Index at = task.corrects_earlier ? 0 : (first + changes.size()) / PanelWindow::lanes;
+  for (; at + held <= last; at += held) add.operator()<held>(at);
+  for (; at < last; ++at) add.operator()<1>(at);
+}
+
+double score_at(const WindowDescent::Task& task, Index position, Index response) {
+  return task.scores[position * task.penalty.responses + response] -
+         task.corrections[response * task.stride + position];
+}
+
+/// What turns a row's fit of this length into its best effects.
+double shrinkage(double size, double threshold, double curvature) {
+  return size > threshold ? (size - threshold) / (size * curvature) : 0;
+}
+
+/// The rows of one response, which need no square root and no memory of their own.
+double step_scalars(const WindowDescent::Task task) {
+  double largest = 0;
+  for (Index at = 0, count = task.window->size(); at < count; ++at) {
+    const double norm = task.window->row(at)[at];
+    const double curvature = norm + task.penalty.ridge;
+    const double fit = (task.scores[at] + norm * task.effects[at]) - task.corrections[at];
+    const double beyond = std::abs(fit) - task.penalty.rows;
+    const double effect = beyond > 0 ? std::copysign(beyond, fit) * (1 / curvature) : 0;
+    const double change = effect - task.effects[at];
+    if (change == 0) continue;
+    task.effects[at] = effect;
+    correct(task, at, 0, change);
+    largest = std::max(largest, std::abs(change) * curvature);
+  }
+  return largest;
+}
+
+}  // namespace
+
+bool seed_group(const Penalty& penalty, std::span<const double> scores, std::span<double> effects) {
+  for (Index first = 0; first < scores.size(); first += penalty.responses) {
+    const double factor =
+        shrinkage(length(scores.subspan(first, penalty.responses)), penalty.rows, 1);
+    for (Index at = first; at < first + penalty.responses; ++at) effects[at] = factor * scores[at];
+  }
+  return length(effects) > penalty.of_group(scores.size() / penalty.responses);
+}
+
+double WindowDescent::run(const Task& task) {
+  double largest = 0;
+  kernels::vectorised([&] {
+    if (task.penalty.groups == 0 && task.penalty.responses == 1) {
+      largest = step_scalars(task);
+    } else if (task.penalty.groups == 0) {
+      for (Index at = 0; at < task.window->size(); ++at)
+        largest = std::max(largest, step_row(task, at));
+    } else {
+      MarkerRange range;
+      for (const PanelWindow::Piece& piece : task.window->pieces()) {
+        range = {range.last, range.last + piece.size};
+        largest = std::max(largest, step_group(task, range));
+      }
+    }
+  });
+  return largest;
+}
+
+double WindowDescent::step_row(const Task& task, Index position) {
+  const Index responses = task.penalty.responses;
+  const double norm = task.window->row(position)[position];
+  double* effects = task.effects + position * responses;
+  fits_.resize(responses);
+  for (Index k = 0; k < responses; ++k) fits_[k] = score_at(task, position, k) + norm * effects[k];
+  const double factor = shrinkage(length(fits_), task.penalty.rows, norm + task.penalty.ridge);
+  double largest = 0;
+  for (Index k = 0; k < responses; ++k) {
+    const double change = factor * fits_[k] - effects[k];
+    if (change == 0) continue;
+    effects[k] = factor * fits_[k];
+    correct(task, position, k, change);
+    largest = std::max(largest, std::abs(change));
+  }
+  return largest * (norm + task.penalty.ridge);
+}
+
+/// Near its present length, a group's penalty is at most a ridge penalty, under which its rows
+/// take one step each. Then the length itself is made exact, which is what can reach zero.
+double WindowDescent::step_group(const Task& task, MarkerRange range) {
+  const Index responses = task.penalty.responses;
+  const std::span effects(task.effects + range.first * responses, range.size() * responses);
+  const double size = length(effects);
+  fits_.resize(effects.size());
+  for (Index member = 0; member < range.size(); ++member) {
+    for (Index k = 0; k < responses; ++k) {
+      fits_[member * responses + k] = score_at(task, range.first + member, k);
+    }
+  }
+  trial_.assign(effects.begin(), effects.end());
+  if (size == 0 && !seed_group(task.penalty, fits_, trial_)) return 0;
+
+  explained_.assign(effects.size(), 0);
+  for (Index member = 0; member < range.size(); ++member) {
+    add_to_explained(task, range, member, &trial_[member * responses]);
+  }
+  if (size > 0) {
+    for (Index at = 0; at < effects.size(); ++at) fits_[at] += explained_[at];
+    improve_rows(task, range, task.penalty.of_group(range.size()) / size);
+  }
+  const double factor = best_factor(
+      task.penalty, trial_, std::inner_product(trial_.begin(), trial_.end(), fits_.begin(), 0.0),
+      std::inner_product(trial_.begin(), trial_.end(), explained_.begin(), 0.0));
+
+  double squares = 0;
+  for (Index k = 0; k < responses; ++k) {
+    steps_.resize(range.size());
+    for (Index member = 0; member < range.size(); ++member) {
+      const Index at = member * responses + k;
+      const double change = factor * trial_[at] - effects[at];
+      const double moved = change * task.window->row(range.first + member)[range.first + member];
+      effects[at] = factor * trial_[at];
+      steps_[member] = static_cast<float>(change);
+      squares += moved * moved;
+    }
+    correct_together(task, range.first, k, steps_);
+  }
+  return std::sqrt(squares / static_cast<double>(range.size()));
+}
+
+void WindowDescent::add_to_explained(const Task& task, MarkerRange range, Index member,
+                                     const double* changes) {
+  const Index responses = task.penalty.responses;
+  const float* row = task.window->row(range.first + member) + range.first;
+  double* explained = explained_.data();
+  if (responses == 1) {
+    const double change = changes[0];
+    for (Index other = 0; other < range.size(); ++other) explained[other] += change * row[other];
+    return;
+  }
+  for (Index other = 0; other < range.size(); ++other) {
+    for (Index k = 0; k < responses; ++k)
+      explained[other * responses + k] += changes[k] * row[other];
+  }
+}
+
+void WindowDescent::improve_rows(const Task& task, MarkerRange range, double ridge) {
+  const Index responses = task.penalty.responses;
+  changes_.resize(responses);
+  for (Index member = 0; member < range.size(); ++member) {
+    const double norm = task.window->row(range.first + member)[range.first + member];
+    const Index first = member * responses;
+    for (Index k = 0; k < responses; ++k) {
+      changes_[k] = (fits_[first + k] + norm * trial_[first + k]) - explained_[first + k];
+    }
+    const double factor = task.penalty.rows == 0
+                              ? 1 / (norm + ridge)
+                              : shrinkage(length(changes_), task.penalty.rows, norm + ridge);
+    for (Index k = 0; k < responses; ++k) {
+      const double effect = factor * changes_[k];
+      changes_[k] = effect - std::exchange(trial_[first + k], effect);
+    }
+    add_to_explained(task, range, member, changes_.data());
+  }
+}
+
+}  // namespace winnow

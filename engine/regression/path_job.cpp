@@ -1,0 +1,165 @@
+#include "engine/regression/path_job.hpp"
+
+#include <algorithm>
+
+namespace winnow {
+namespace {
+
+/// Beyond half as many effects as individuals a path is slow, and rarely at its best.
+bool is_crowded(const PathPoint& point) {
+  return point.with_effects > 500 && 2 * point.size.df > point.size.observations;
+}
+
+class FoldJob final : public PathJob {
+ public:
+  FoldJob(const PathTask& task, std::vector<double> lambdas, Index fold)
+      : PathJob(task, std::move(lambdas)), fold_(fold) {}
+
+ private:
+  std::span<const Trait> prepare_traits() override {
+    validation_ = std::make_unique<Validation>(task().traits, task().folds, fold_);
+    return validation_->training();
+  }
+
+  bool visit(Work& work, Index point, Snapshot& findings) override {
+    const std::vector<Estimate> estimates = work.path->estimates();
+    double loss = 0;
+    for (Index k = 0; k < estimates.size(); ++k) {
+      const double unit = task().options.scales_traits ? task().traits[k].response.scale : 1;
+      loss +=
+          validation_->loss(k, estimates[k], work.genetic_values.of_stored(estimates[k].effects),
+                            task().is_logistic) /
+          (unit * unit);
+    }
+    std::vector<double>& losses = findings["losses"];
+    losses.push_back(loss);
+    const auto least = std::ranges::min_element(losses);
+    const Index since_least = point - (least - losses.begin());
+    const RegressionOptions& options = task().options;
+    const bool is_cut = options.model->is_penalised()
+                            ? options.may_end_early() && since_least >= 10 &&
+                                  loss > 1.02 * *least && is_crowded(work.path->point(false))
+                            : options.direction != Direction::backward &&
+                                  since_least >= 20 + point / 3 && loss > 1.05 * *least;
+    if (is_cut) findings["was_cut"] = {1};
+    return !is_cut;
+  }
+
+  void conclude(Work& /*work*/, Snapshot& findings) override {
+    findings["share"] = {validation_->share()};
+  }
+
+  Index fold_;
+  std::unique_ptr<Validation> validation_;
+};
+
+class WholeJob final : public PathJob {
+ public:
+  explicit WholeJob(const PathTask& task) : PathJob(task, task.options.lambdas) {}
+
+ private:
+  std::span<const Trait> prepare_traits() override { return task().traits; }
+
+  bool visit(Work& work, Index at, Snapshot& /*findings*/) override {
+    const RegressionOptions& options = task().options;
+    const ValidationCurve& curve = task().curve;
+    const bool by_folds = !curve.means.empty();
+    const PathPoint& point =
+        points_.emplace_back(work.path->point(!by_folds || !task().is_for_prediction));
+    const Index best = by_folds ? curve.best(options.tuning == Tuning::cv_1se) : at;
+    bool is_better = at <= best;
+    if (!by_folds && at > 0 && options.model->is_penalised()) {
+      is_better = !point.size.is_too_large() && point.size.criterion(work.criterion) <
+                                                    points_[chosen_].size.criterion(work.criterion);
+    }
+    if (is_better) {
+      chosen_ = at;
+      work.path->mark();
+    }
+    if (by_folds) return at < (task().is_for_prediction ? best : curve.means.size() - 1);
+    return !(options.model->is_penalised() && options.may_end_early() && is_crowded(point) &&
+             point.size.is_too_large());
+  }
+
+  void conclude(Work& work, Snapshot& findings) override {
+    findings["converged"] = {1};
+    work.path->conclude(findings);
+    points_[chosen_] = work.path->point(!task().is_for_prediction);
+    findings["chosen"] = {static_cast<double>(chosen_)};
+    findings["criterion"] = {static_cast<double>(work.criterion)};
+    for (const PathPoint& point : points_) point.flatten(findings["path"]);
+    findings.merge(work.features.describe());
+
+    std::vector<Estimate> estimates = work.path->estimates();
+    for (Index k = 0; k < estimates.size(); ++k) {
+      const std::string prefix = std::to_string(k) + '_';
+      std::vector<double>& effects = findings[prefix + "effects"] =
+          std::vector<double>(work.regressors.size());
+      for (auto& [column, effect] : estimates[k].effects)
+        effects[column] = effect /= task().traits[k].response.scale;
+      findings[prefix + "genetic_values"] = work.genetic_values.of(estimates[k].effects);
+      findings[prefix + "coefficients"] = estimates[k].coefficients;
+    }
+  }
+
+  std::vector<PathPoint> points_;
+  Index chosen_ = 0;
+};
+
+}  // namespace
+
+PathJob::Work::Work(const PathTask& task, std::span<const Trait> traits,
+                    std::vector<double>& lambdas)
+    : features(*task.genotypes, traits, task.features, task.threads),
+      regressors(features.designs(), task.threads),
+      genetic_values(features.designs(), task.threads),
+      criterion(task.options.tuning.value_or(regressors.is_wide() ? Tuning::ebic : Tuning::bic)) {
+  const RegressionOptions& options = task.options;
+  if (!options.model->is_penalised()) {
+    // Tests would not allow for the choice of what is tested.
+    const bool with_tests =
+        !options.is_tuned() && regressors.contenders() == regressors.usable().size();
+    path =
+        stepwise_path(regressors, traits[0], options,
+                      options.uses_folds() ? std::nullopt : std::optional(criterion), with_tests);
+    return;
+  }
+  std::vector<Index> group_of(options.group_of.empty() ? 0 : features.kept().size());
+  std::ranges::transform(features.kept().first(group_of.size()), group_of.begin(),
+                         [&](Index marker) { return options.group_of[marker]; });
+  path = penalised_path(
+      regressors, traits, options,
+      {task.is_logistic, task.is_for_prediction || traits.data() != task.traits.data(),
+       group_of.empty() ? options.group_of : group_of, task.first_lambda, lambdas});
+}
+
+void PathJob::advance(Index /*worker*/) {
+  if (steps_++ == 0) {
+    work_ = std::make_unique<Work>(task_, prepare_traits(), findings_["lambdas"]);
+  } else if (!work_->path->advance() || !visit(*work_, steps_ - 2, findings_)) {
+    conclude(*work_, findings_);
+    work_.reset();
+    is_finished_ = true;
+  }
+}
+
+Snapshot PathJob::save() const {
+  Snapshot snapshot = is_finished_ ? findings_ : Snapshot{};
+  snapshot["is_finished"] = {is_finished_ ? 1.0 : 0.0};
+  return snapshot;
+}
+
+void PathJob::load(const Snapshot& snapshot) {
+  is_finished_ = snapshot.at("is_finished").at(0) != 0;
+  if (is_finished_) findings_ = snapshot;
+}
+
+std::unique_ptr<PathJob> fold_job(const PathTask& task, std::vector<double> lambdas, Index fold) {
+  return std::make_unique<FoldJob>(task, std::move(lambdas), fold);
+}
+
+std::unique_ptr<PathJob> whole_job(const PathTask& task) {
+  return std::make_unique<WholeJob>(task);
+}
+
+}  // namespace winnow

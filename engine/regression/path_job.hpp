@@ -1,0 +1,73 @@
+#pragma once
+
+#include "engine/features/features.hpp"
+#include "engine/prediction/genetic_values.hpp"
+#include "engine/regression/validation.hpp"
+
+namespace winnow {
+
+/// What all the jobs of one fit share.
+struct PathTask {
+  const Genotypes* genotypes = nullptr;
+  std::span<const Trait> traits;
+  FeatureOptions features;
+  RegressionOptions options;
+  bool is_logistic = false;
+  bool is_for_prediction = false;
+  Index threads = 1;                     ///< of one job
+  std::optional<double> first_lambda{};  ///< of an adaptive lasso
+  Variable folds{};
+  ValidationCurve curve{};  ///< once the folds are done
+};
+
+/// Walks along one path, from screening on. A path is short, so only a finished one is saved.
+class PathJob : public Job {
+ public:
+  Index steps_done() const final { return steps_; }
+  bool is_finished() const final { return is_finished_; }
+  void advance(Index worker) final;
+  Snapshot save() const final;
+  void load(const Snapshot& snapshot) final;
+
+  /// The first step finds them, unless they were given.
+  const std::vector<double>& lambdas() const { return findings_.at("lambdas"); }
+  const Snapshot& findings() const { return findings_; }
+
+ protected:
+  struct Work {
+    Work(const PathTask& task, std::span<const Trait> traits, std::vector<double>& lambdas);
+
+    Features features;
+    Regressors regressors;
+    GeneticValues genetic_values;
+    Tuning criterion;
+    std::unique_ptr<Path> path;
+  };
+
+  PathJob(const PathTask& task, std::vector<double> lambdas)
+      : task_(task), findings_{{"lambdas", std::move(lambdas)}} {}
+
+  const PathTask& task() const { return task_; }
+  virtual std::span<const Trait> prepare_traits() = 0;
+  /// Says whether to go on.
+  virtual bool visit(Work& work, Index point, Snapshot& findings) = 0;
+  virtual void conclude(Work& /*work*/, Snapshot& /*findings*/) {}
+
+ private:
+  const PathTask& task_;
+  Index steps_ = 0;
+  bool is_finished_ = false;
+  Snapshot findings_;
+  std::unique_ptr<Work> work_;
+};
+
+/// Finds the fold's "losses" along the path, its "share" of the records, and whether it "was_cut".
+std::unique_ptr<PathJob> fold_job(const PathTask& task, std::vector<double> lambdas, Index fold);
+
+/// The path on all individuals. Finds Features::describe(), the "path" as PathPoint::flatten() has
+/// it, the point "chosen", and whether it "converged"; for each trait k, nested as "k_", "effects"
+/// by column and "genetic_values" on the Design's scale, and "coefficients"; and where the path
+/// knows them, "sds", "coefficient_sds", "penalty_weights" and the largest "violation".
+std::unique_ptr<PathJob> whole_job(const PathTask& task);
+
+}  // namespace winnow

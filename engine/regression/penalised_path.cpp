@@ -1,0 +1,192 @@
+#include <algorithm>
+
+#include "engine/error.hpp"
+#include "engine/penalised/degrees_of_freedom.hpp"
+#include "engine/regression/path.hpp"
+#include "kernels/dense.hpp"
+
+namespace winnow {
+namespace {
+
+/// glmnet standardises under the records' weights, where a Design does so without them.
+void standardise(Regressors& regressors, bool standardises) {
+  if (standardises && !regressors.design().is_weighted()) return;
+  std::vector<double> factors = standardises ? regressors.variances() : regressors.scales();
+  for (double& factor : factors)
+    factor = factor > 0 ? 1 / (standardises ? std::sqrt(factor) : factor) : 0;
+  regressors.stretch(factors);
+}
+
+/// A penalty of w on a column is one of 1 on the column divided by w. Returns the w.
+std::vector<double> adapt(Regressors& regressors, Loss& loss, double lambda) {
+  std::vector<double> weights(regressors.size(), NAN);
+  std::vector<double> factors(regressors.size());
+  PenalisedSolver lasso(regressors, loss, {.rows = 1}, {});
+  lasso.solve(lambda / loss.unit(), 1);
+  lasso.polish();
+  const std::vector<Effect> effects = lasso.effects(0);
+  double mean = 0;
+  for (const Effect& effect : effects)
+    mean += 1 / std::abs(effect.value) / static_cast<double>(effects.size());
+  for (const auto& [column, effect] : effects) {
+    factors[column] = mean * std::abs(effect);
+    weights[column] = 1 / factors[column];
+  }
+  regressors.stretch(factors);
+  return weights;
+}
+
+/// As in glmnet, ridge's part is divided by the trait's standard deviation.
+Penalty penalty_of(const RegressionOptions& options, std::span<const Trait> traits,
+                   bool is_logistic) {
+  const double alpha = options.model->takes_alpha ? options.alpha.value_or(options.model->alpha)
+                                                  : options.model->alpha;
+  if (options.model->needs_groups()) return {alpha, 1 - alpha, 0, traits.size()};
+  const Response& response = traits[0].response;
+  const std::span explained = std::span(response.coordinates).subspan(1);
+  const double squares = static_cast<double>(traits[0].covariates.degrees_of_freedom()) +
+                         kernels::dot(explained, explained.data());
+  const double sd =
+      is_logistic ? 1 : std::sqrt(squares / static_cast<double>(response.values.size()));
+  return {alpha, 0, (1 - alpha) / sd, traits.size()};
+}
+
+class PenalisedPath final : public Path {
+ public:
+  PenalisedPath(Regressors& regressors, std::span<const Trait> traits,
+                const RegressionOptions& options, const PenalisedSetup& setup)
+      : regressors_(regressors),
+        traits_(traits),
+        is_logistic_(setup.is_logistic),
+        is_given_(!options.lambdas.empty()),
+        is_rough_(setup.is_rough),
+        lambdas_(setup.lambdas),
+        loss_(is_logistic_ ? logistic_loss(regressors.design(), traits[0])
+                           : gaussian_loss(regressors.design(), traits, options.scales_traits)),
+        weights_(weigh_columns(options, setup.first_lambda)),
+        solver_(regressors, *loss_, penalty_of(options, traits, is_logistic_), setup.group_of),
+        null_deviance_(solver_.deviance()),
+        contenders_(solver_.groups() + regressors.contenders() - regressors.usable().size()),
+        freedom_(regressors, *loss_) {
+    if (setup.lambdas.empty()) setup.lambdas = default_lambdas(options);
+    if (lambdas_.back() == 0 &&
+        regressors.usable().size() >= traits[0].covariates.degrees_of_freedom()) {
+      throw InputError(
+          "trait '{}': --lambda 0 has no unique fit with {} markers and {} individuals; raise it",
+          traits[0].name, regressors.usable().size(), traits[0].rows.size());
+    }
+  }
+
+  bool advance() override {
+    const bool is_saturated = !is_given_ && solver_.deviance() < 1e-3 * null_deviance_;
+    if (next_ == lambdas_.size() || is_saturated) return false;
+    solver_.solve(lambdas_[next_++] / loss_->unit(), is_rough_ ? 6 : 1);
+    if (is_given_ && !is_rough_ && lambdas_.size() > 1) solver_.polish();
+    has_converged_ = has_converged_ && solver_.has_converged();
+    return true;
+  }
+
+  PathPoint point(bool with_exact_df) override {
+    const double squared_unit = loss_->unit() * loss_->unit();
+    const auto responses = static_cast<double>(traits_.size());
+    PathPoint point{
+        .size = {.observations = responses * static_cast<double>(traits_[0].rows.size()),
+                 .deviance = std::max(solver_.deviance(), 1e-30) * squared_unit,
+                 .df = responses * static_cast<double>(traits_[0].covariates.columns()) +
+                       freedom_.of(solver_, with_exact_df),
+                 .contenders = static_cast<double>(contenders_),
+                 .is_wide = regressors_.is_wide(),
+                 .is_logistic = is_logistic_},
+        .lambda = lambdas_[next_ - 1],
+        .objective = solver_.objective() * squared_unit};
+    solver_.for_each_active(
+        [&](std::span<const Index> /*columns*/, std::span<const double> effects) {
+          point.size.selected += 1;
+          for (Index at = 0; at < effects.size(); at += traits_.size()) {
+            point.with_effects += length(effects.subspan(at, traits_.size())) > 0 ? 1 : 0;
+          }
+        });
+    return point;
+  }
+
+  std::vector<Estimate> estimates() override {
+    std::vector<Estimate> all(traits_.size());
+    for (Index k = 0; k < all.size(); ++k) {
+      all[k] = {solver_.effects(k), loss_->coefficients(k)};
+      for (auto& [column, effect] : all[k].effects)
+        effect *= regressors_.stretch_of(column) * loss_->unit_of(k);
+    }
+    return all;
+  }
+
+  void mark() override {
+    marked_ = next_;
+    marked_entries_ = solver_.entries();
+  }
+
+  void conclude(Snapshot& findings) override {
+    next_ = marked_;
+    solver_.restore(lambdas_[next_ - 1] / loss_->unit(), marked_entries_);
+    solver_.polish();
+    // Where no maximum exists, the gradient still vanishes as the log odds grow.
+    if (is_logistic_ && lambdas_[next_ - 1] == 0 && loss_->residual(0).unprojected.largest > 15) {
+      throw InputError(
+          "trait '{}': the markers separate some cases from the controls, so --lambda 0 has no "
+          "finite "
+          "fit; raise it",
+          traits_[0].name);
+    }
+    findings["converged"] = {has_converged_ && solver_.has_converged() ? 1.0 : 0.0};
+    findings["violation"] = {solver_.violation()};
+    if (!weights_.empty()) findings["penalty_weights"] = weights_;
+  }
+
+ private:
+  std::vector<double> weigh_columns(const RegressionOptions& options,
+                                    std::optional<double> first_lambda) {
+    standardise(regressors_, options.standardises);
+    return first_lambda ? adapt(regressors_, *loss_, *first_lambda) : std::vector<double>{};
+  }
+
+  /// glmnet's, but that ridge's go ten times further: its best fit often lies beyond glmnet's last.
+  std::vector<double> default_lambdas(const RegressionOptions& options) const {
+    const Penalty penalty = solver_.penalty();
+    double ratio = penalty.rows + penalty.groups == 0 ? 1e-3 : 1e-2;
+    if (regressors_.usable().size() < traits_[0].rows.size()) ratio /= 100;
+    std::vector<double> lambdas(options.path_length);
+    for (Index at = 0; at < lambdas.size(); ++at) {
+      const double share = static_cast<double>(at) / static_cast<double>(lambdas.size() - 1);
+      lambdas[at] = solver_.largest_lambda() * loss_->unit() *
+                    std::pow(options.least_ratio.value_or(ratio), share);
+    }
+    return lambdas;
+  }
+
+  Regressors& regressors_;
+  std::span<const Trait> traits_;
+  bool is_logistic_;
+  bool is_given_;
+  bool is_rough_;
+  const std::vector<double>& lambdas_;
+  std::unique_ptr<Loss> loss_;
+  std::vector<double> weights_;  ///< of an adaptive penalty
+  PenalisedSolver solver_;
+  double null_deviance_;
+  Index contenders_;
+  DegreesOfFreedom freedom_;
+
+  Index next_ = 0;
+  bool has_converged_ = true;
+  Index marked_ = 0;
+  std::vector<Effect> marked_entries_;
+};
+
+}  // namespace
+
+std::unique_ptr<Path> penalised_path(Regressors& regressors, std::span<const Trait> traits,
+                                     const RegressionOptions& options,
+                                     const PenalisedSetup& setup) {
+  return std::make_unique<PenalisedPath>(regressors, traits, options, setup);
+}
+
+}  // namespace winnow

@@ -1,0 +1,58 @@
+#include "engine/scan/kinship.hpp"
+
+#include "engine/data/gathered.hpp"
+#include "engine/data/partition.hpp"
+#include "engine/epistasis/pair_moments.hpp"
+#include "engine/parallel/threads.hpp"
+
+namespace winnow {
+
+arma::mat projected_rows(const Design& design, MarkerRange markers) {
+  const auto algebra = design.genotypes().columns->algebra(design.rows(), design.means(), 1);
+  const std::span rows = design.rows().rows();
+  arma::mat columns(rows.size(), markers.size());
+  RowVector stored;
+  for (Index at = 0; at < markers.size(); ++at) {
+    standardised(design, *algebra, markers.first + at, stored);
+    std::ranges::transform(rows, columns.colptr(at), [&](Index row) { return stored.values[row]; });
+    design.covariates().project_out({columns.colptr(at), rows.size()});
+  }
+  const std::span weights = design.covariates().weights();
+  if (!weights.empty()) columns.each_col() %= arma::sqrt(arma::vec(weights.data(), weights.size()));
+  return columns.t();
+}
+
+/// Ranks and threads take strips of the upper triangle, whose sums do not depend on who forms them.
+arma::mat kinship_of(const Design& design, Index threads) {
+  const Communicator& team = design.shard().team();
+  const Index individuals = design.rows().size();
+  const Partition strips = Partition::regular(individuals, 256);
+  std::vector<arma::mat> sums(strips.size());
+  for (Index strip = team.rank(); strip < sums.size(); strip += team.size()) {
+    sums[strip].zeros(strips[strip].last, strips[strip].size());
+  }
+  const std::vector<Index> usable = design.usable_in({0, design.shard().markers()});
+  for (Index first = 0; first < usable.size(); first += kinship_batch) {
+    const Index count = std::min(kinship_batch, usable.size() - first);
+    const Gathered batch(design, {&usable[first], count}, Gathered::Rows::fitted, 1);
+    arma::mat rows = projected_rows(batch.design(), {0, count});
+    rows.each_col() /=
+        arma::clamp(arma::vec(batch.design().scales().data(), count), 1e-300, INFINITY);
+    in_parallel(threads, [&](Index thread) {
+      for (Index strip = thread * team.size() + team.rank(); strip < sums.size();
+           strip += threads * team.size()) {
+        const MarkerRange range = strips[strip];
+        sums[strip] += rows.head_cols(range.last).t() * rows.cols(range.first, range.last - 1);
+      }
+    });
+  }
+  arma::mat kinship(individuals, individuals, arma::fill::zeros);
+  for (Index strip = team.rank(); strip < sums.size(); strip += team.size()) {
+    kinship(0, strips[strip].first, arma::size(sums[strip])) = sums[strip];
+  }
+  team.sum({kinship.memptr(), kinship.n_elem});
+  kinship = arma::symmatu(kinship);
+  return kinship;
+}
+
+}  // namespace winnow

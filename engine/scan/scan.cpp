@@ -1,0 +1,98 @@
+#include "engine/scan/scan.hpp"
+
+#include <deque>
+
+#include <fmt/core.h>
+
+#include "engine/scan/scan_job.hpp"
+
+namespace winnow {
+namespace {
+
+/// Consecutive traits that one job tests.
+struct Run {
+  Index number = 0;
+  std::vector<Trait> traits;
+  Farm::Ticket ticket = 0;
+};
+
+/// From `first` on, as many as share their individuals and their kind of test, and fit in memory.
+std::vector<Trait> next_run(const TraitSource& source, Index first, Index markers,
+                            const ScanOptions& options) {
+  std::vector<Trait> traits{source.make(first)};
+  const Trait& lead = traits[0];
+  const Index bytes = sizeof(Test) * markers +
+                      sizeof(double) * lead.rows.size() * (2 * lead.covariates.columns() + 100);
+  const Index most = options.with_pairs ? 1 : (Index{128} << 20) / bytes;
+  while (traits.size() < most && first + traits.size() < source.count) {
+    Trait next = source.make(first + traits.size());
+    if (next.rows != traits[0].rows || options.is_logistic(next) != options.is_logistic(traits[0]))
+      break;
+    traits.push_back(std::move(next));
+  }
+  return traits;
+}
+
+void add_pairs(Snapshot findings, ScanResult& result) {
+  for (Index at = 0; const Test& test : as_tests(findings["tests"])) {
+    const MarkerPair pair{static_cast<Index>(findings.at("firsts")[at]),
+                          static_cast<Index>(findings.at("seconds")[at])};
+    if (!std::isnan(test.log10_p))
+      result.pairs.push_back({pair, findings.at("linkages")[at], test});
+    ++at;
+  }
+  std::ranges::stable_sort(result.pairs, {},
+                           [](const ScanResult::Pair& pair) { return pair.test.log10_p; });
+  result.pairs_tested = findings.at("counts")[0];
+  result.pairs_significant = findings.at("counts")[1];
+}
+
+}  // namespace
+
+void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
+                 const ScanOptions& options, const Teams& teams, Supervisor& supervisor,
+                 WorkObserver& observer,
+                 const std::function<void(const Trait&, const ScanResult&)>& report) {
+  const Communicator& world = teams.world();
+  const Index markers = genotypes.markers;
+  Farm farm(teams, options.threads, 1, supervisor);
+  for (Index next = 0; next < traits.count;) {
+    std::deque<Run> runs;
+    std::vector<std::string> names;
+    for (; runs.size() < teams.count() && next < traits.count; next += runs.back().traits.size()) {
+      runs.push_back({next + 1, next_run(traits, next, markers, options)});
+      for (const Trait& trait : runs.back().traits) names.push_back(trait.name);
+    }
+    std::unique_ptr<ScanJob> own;
+    world.agree_on_input([&] {
+      for (Index at = 0; at < runs.size(); ++at) {
+        if (farm.takes_one_of_next(1, at))
+          own = std::make_unique<ScanJob>(genotypes, runs[at].traits, options);
+      }
+    });
+    ScanJob* job = own.get();
+    for (Run& run : runs) {
+      run.ticket =
+          farm.add(fmt::format("trait{}-scan", run.number), [&] { return std::move(own); });
+      if (job != nullptr) farm.set_target(run.ticket, job->steps());
+    }
+    if (world.is_root()) observer.begin_work(names, "", false);
+    farm.run();
+    if (world.is_root()) observer.end_work();
+
+    for (const Run& run : runs) {
+      Snapshot findings = farm.collect(run.ticket, [&] { return job->findings(); });
+      farm.retire(run.ticket, next < traits.count);
+      world.on_root([&] {
+        for (Index at = 0; at < run.traits.size(); ++at) {
+          ScanResult result{options.is_logistic(run.traits[at]), findings.at("means"),
+                            as_tests(findings.at("tests")).subspan(at * markers, markers)};
+          if (options.with_pairs) add_pairs(nested("pairs_", findings), result);
+          report(run.traits[at], result);
+        }
+      });
+    }
+  }
+}
+
+}  // namespace winnow

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cmath>
+#include <span>
+
+#include "kernels/tile.hpp"
+
+namespace winnow {
+
+/// One test of a marker or a pair, per unit of its value and in the trait's units.
+struct Test {
+  double effect = NAN;
+  double standard_error = NAN;
+  double lod = NAN;
+  double log10_p = NAN;
+  double individuals = NAN;
+  double is_firth = 0;
+
+  /// From x'y, x'x and y'y, with all other columns projected out.
+  static Test by_least_squares(double score, double norm, double squares, Index individuals,
+                               Index df);
+
+  Test in_units(double unit) const {
+    return {effect * unit, standard_error * unit, lod, log10_p, individuals, is_firth};
+  }
+};
+
+/// Tests lie in a Snapshot as their numbers, one after another.
+inline constexpr Index test_width = sizeof(Test) / sizeof(double);
+std::span<Test> as_tests(std::span<double> numbers);
+
+}  // namespace winnow

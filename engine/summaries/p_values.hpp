@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+namespace winnow {
+
+// Decimal logarithms of two-sided p-values, which stay exact far below the smallest double.
+
+/// Of a t test, from t^2 / (t^2 + df): the share of the squares that the tested column explains.
+double log10_p_of_share(double share, double df);
+inline double log10_p_of_t(double t, double df) {
+  return log10_p_of_share(t * t / (t * t + df), df);
+}
+double log10_p_of_z(double z);
+
+/// The median chi-square statistic over that of the null. Reorders the values.
+double genomic_inflation(std::span<double> log10_p);
+
+/// The share at which a t test has this p-value.
+double share_at(double p, double df);
+/// The reach of a 95% interval, in standard errors.
+double t_for_95_percent(double df);
+
+}  // namespace winnow

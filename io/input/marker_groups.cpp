@@ -1,0 +1,265 @@
+#include "io/input/marker_groups.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+#include "engine/error.hpp"
+#include "engine/parallel/shard.hpp"
+#include "io/text/numbers.hpp"
+#include "io/text/strings.hpp"
+#include "io/text/table_reader.hpp"
+
+namespace winnow {
+namespace {
+
+/// The group that a source gives each marker in map order; empty for none.
+using Labels = std::vector<std::string>;
+
+class GroupTable {
+ public:
+  GroupTable(const std::string& path, const MarkerTable& markers, const MapOrder& order, Log& log)
+      : markers_(markers),
+        order_(order),
+        log_(log),
+        by_name_(index_names()),
+        table_(path, [this](const auto& first) { return names_if_headless(first); }),
+        labels_(order.file_indices.size()) {
+    const auto start = table_.find_column(
+        {"start", "begin", "from", "chromstart", "gene_start", "start_position"});
+    const auto end =
+        table_.find_column({"end", "stop", "to", "chromend", "gene_end", "end_position"});
+    if (start && end) {
+      read_intervals(*start, *end);
+    } else {
+      read_members();
+    }
+  }
+
+  std::uint64_t checksum() const { return table_.checksum(); }
+  Labels labels() && { return std::move(labels_); }
+
+ private:
+  Marker marker(Index index) const { return markers_[order_.file_indices[index]]; }
+
+  std::unordered_multimap<std::string, Index> index_names() const {
+    std::unordered_multimap<std::string, Index> all(order_.file_indices.size());
+    for (Index index = 0; index < order_.file_indices.size(); ++index)
+      all.emplace(lower_case(marker(index).name), index);
+    return all;
+  }
+
+  /// Letter case counts only where it tells two markers apart.
+  std::vector<Index> find(std::string_view name) const {
+    std::vector<Index> found;
+    for (auto [at, last] = by_name_.equal_range(lower_case(name)); at != last; ++at)
+      found.push_back(at->second);
+    if (found.size() > 1)
+      std::erase_if(found, [&](Index index) { return marker(index).name != name; });
+    return found;
+  }
+
+  /// Intervals come as in BED files and PLINK's gene lists, or with the name first.
+  std::optional<std::vector<std::string>> names_if_headless(
+      const TableReader::Fields& first) const {
+    std::vector<std::string> names;
+    if (first.size() >= 4 && parse_number(first[2])) {
+      names = {"chr", "start", "end", "group"};
+      if (first.size() == 4 && parse_number(first[3]) && !is_chromosome(first[0]))
+        names = {"group", "chr", "start", "end"};
+    } else if (std::ranges::all_of(
+                   first, [this](std::string_view field) { return find(field).empty(); })) {
+      return {};
+    }
+    while (names.size() < first.size()) names.push_back(fmt::format("column {}", names.size() + 1));
+    return names;
+  }
+
+  bool is_chromosome(std::string_view name) const {
+    return std::ranges::any_of(
+        std::span(order_.chromosome_starts).first(order_.chromosome_starts.size() - 1),
+        [&](Index first) {
+          return plain_chromosome(marker(first).chromosome) == plain_chromosome(name);
+        });
+  }
+
+  std::optional<Index> group_column() const {
+    for (const std::string_view name :
+         {"group", "gene", "gene_name", "symbol", "gene_id", "set", "region", "block", "pathway"}) {
+      if (const auto column = table_.find_column({name})) return column;
+    }
+    return {};
+  }
+
+  void read_members() {
+    struct Row {
+      Index line;
+      std::vector<std::string> cells;
+    };
+    std::vector<Row> rows;
+    std::vector<Index> known(table_.header().size());
+    while (table_.next()) {
+      rows.push_back({table_.line(), {table_.fields().begin(), table_.fields().end()}});
+      for (Index column = 0; column < known.size(); ++column)
+        known[column] += by_name_.contains(lower_case(table_.fields()[column])) ? 1 : 0;
+    }
+    const Index names = table_.find_column({"marker", "snp", "rs", "rsid", "variant"})
+                            .value_or(std::ranges::max_element(known) - known.begin());
+    const auto groups = known.size() == 2 ? 1 - names : group_column();
+    if (!groups || groups == names) refuse_columns();
+    if (known[names] == 0) {
+      throw InputError(
+          "{} names no known marker: it has {} where the genotypes have names such as {}; write "
+          "the names alike",
+          table_.path(), rows.empty() ? "no rows" : in_quotes(rows[0].cells[names]),
+          in_quotes(marker(0).name));
+    }
+    std::vector<Index> line_of(labels_.size());
+    for (const auto& [line, cells] : rows) {
+      if (is_missing(cells[*groups])) continue;
+      for (const Index index : find(cells[names])) {
+        if (line_of[index] > 0 && labels_[index] != cells[*groups]) {
+          throw InputError(
+              "{}:{}: marker {} is in group {}, and on line {} in {}; groups must not overlap, so "
+              "keep one of the rows",
+              table_.path(), line, in_quotes(cells[names]), in_quotes(cells[*groups]),
+              line_of[index], in_quotes(labels_[index]));
+        }
+        labels_[index] = cells[*groups];
+        line_of[index] = line;
+      }
+    }
+    if (known[names] < rows.size()) {
+      log_.line("{}: skipped {} whose marker is not in use", table_.path(),
+                count_of(rows.size() - known[names], "row"));
+    }
+  }
+
+  [[noreturn]] void refuse_columns() const {
+    throw InputError(
+        "{}: groups need the columns marker and group, or group, chr, start and end, but it has "
+        "{}; rename them",
+        table_.path(), some_of(table_.header()));
+  }
+
+  double position(Index column, CommaWatch& commas) const {
+    const std::string_view text = table_.fields()[column];
+    const auto number = parse_number(text);
+    if (!number)
+      throw InputError("{}: the position {} is not a number; correct it, or drop the row",
+                       table_.place(), in_quotes(text));
+    commas.observe(text, [this] { return table_.place(); });
+    return *number;
+  }
+
+  void read_intervals(Index start_column, Index end_column) {
+    const auto chromosome =
+        table_.find_column({"chr", "chrom", "chromosome", "lg", "seqname", "chromosome_name"});
+    const auto name = group_column() ? group_column() : table_.find_column({"name", "id"});
+    if (!chromosome || !name) refuse_columns();
+    std::unordered_multimap<std::string, MarkerRange> chromosomes;
+    for (Index at = 0; at + 1 < order_.chromosome_starts.size(); ++at) {
+      const MarkerRange range{order_.chromosome_starts[at], order_.chromosome_starts[at + 1]};
+      chromosomes.emplace(plain_chromosome(marker(range.first).chromosome), range);
+    }
+    std::vector<double> distances(labels_.size(), INFINITY);
+    std::vector<bool> is_contested(labels_.size());
+    CommaWatch commas(table_.separator());
+    while (table_.next()) {
+      // A BED file counts from 0, and leaves out its end.
+      const double start =
+          position(start_column, commas) + (lower_case(table_.path()).ends_with(".bed") ? 1 : 0);
+      const double end = position(end_column, commas);
+      if (end < start)
+        throw InputError("{}: the interval ends before it starts; swap the two positions",
+                         table_.place());
+      const std::string_view label = table_.fields()[*name];
+      for (auto [at, last] =
+               chromosomes.equal_range(plain_chromosome(table_.fields()[*chromosome]));
+           at != last && !is_missing(label); ++at) {
+        const MarkerRange inside = within(at->second, start, end);
+        for (Index index = inside.first; index < inside.last; ++index) {
+          const double distance = std::abs(marker(index).position - (start + end) / 2);
+          if (!labels_[index].empty() && labels_[index] != label) is_contested[index] = true;
+          if (distance >= distances[index]) continue;
+          distances[index] = distance;
+          labels_[index] = label;
+        }
+      }
+    }
+    commas.check();
+    if (std::ranges::all_of(labels_, &std::string::empty)) {
+      throw InputError(
+          "{}: its intervals hold no known marker, of which the first is at {} on chromosome {}; "
+          "write chromosomes and positions alike",
+          table_.path(), marker(0).position, in_quotes(marker(0).chromosome));
+    }
+    if (const Index contested = std::ranges::count(is_contested, true); contested > 0) {
+      log_.line("{}: {} in several intervals, each put in the one with the nearest middle",
+                table_.path(), count_of(contested, "marker"));
+    }
+  }
+
+  MarkerRange within(MarkerRange chromosome, double start, double end) const {
+    const std::span all =
+        std::span(order_.file_indices).subspan(chromosome.first, chromosome.size());
+    const auto place = [this](Index in_file) {
+      return std::fmin(markers_[in_file].position, INFINITY);
+    };
+    return {chromosome.first + (std::ranges::lower_bound(all, start, {}, place) - all.begin()),
+            chromosome.first + (std::ranges::upper_bound(all, end, {}, place) - all.begin())};
+  }
+
+  const MarkerTable& markers_;
+  const MapOrder& order_;
+  Log& log_;
+  std::unordered_multimap<std::string, Index> by_name_;  ///< in lower case
+  TableReader table_;
+  Labels labels_;
+};
+
+Labels chromosomes_of(const MarkerTable& markers, const MapOrder& order) {
+  Labels labels(order.file_indices.size());
+  std::ranges::transform(order.file_indices, labels.begin(),
+                         [&](Index index) { return markers[index].chromosome; });
+  if (std::ranges::all_of(labels, &std::string::empty)) {
+    throw InputError(
+        "--groups chr needs the markers' chromosomes; give --map, or a file for --groups");
+  }
+  return labels;
+}
+
+}  // namespace
+
+MarkerGroups::MarkerGroups(const std::string& source, const MarkerTable& markers,
+                           const MapOrder& order, std::vector<InputFile>& files, Log& log) {
+  Labels labels;
+  if (source == "chr") {
+    labels = chromosomes_of(markers, order);
+  } else {
+    GroupTable table(source, markers, order, log);
+    files.push_back({"groups", source, table.checksum()});
+    labels = std::move(table).labels();
+  }
+  std::unordered_map<std::string, Index> numbers;
+  for (const std::string& label : labels) {
+    const Index group = label.empty()
+                            ? names.size()
+                            : numbers.try_emplace(lower_case(label), names.size()).first->second;
+    if (group == names.size())
+      names.emplace_back(label.empty() ? markers[order.file_indices[group_of.size()]].name : label);
+    if (!label.empty() && label != names[group]) {
+      throw InputError(
+          "{}: the groups {} and {} differ only in letter case; spell one group one way, and give "
+          "different groups different names",
+          source, in_quotes(names[group]), in_quotes(label));
+    }
+    group_of.push_back(group);
+  }
+  const Index alone = names.size() - numbers.size();
+  log.line("{} hold {}{}", count_of(numbers.size(), "group"),
+           count_of(labels.size() - alone, "marker"),
+           alone == 0 ? "" : fmt::format("; each of the other {} is a group of one", alone));
+}
+
+}  // namespace winnow
