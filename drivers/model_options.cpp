@@ -75,8 +75,8 @@ FitOptions choose_fit(const std::string& word, const ModelArguments& arguments,
   const auto model = std::ranges::find(models(), name, &Model::name);
   if (model == models().end() || (method != "gibbs" && method != "vb")) {
     throw InputError(
-        "--model {} does not exist; the choices are {}, the Bayesian ones perhaps with :gibbs or "
-        ":vb{}",
+        "--model {} does not exist; the choices are {} (a Bayesian model may end in :gibbs or "
+        ":vb){}",
         in_quotes(word), fmt::join(model_names(), ", "), suggestion(name, model_names()));
   }
   FitOptions options = arguments.fit;
@@ -178,6 +178,10 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
     }
   }
   refuse_unused_options(command_line, fits);
+  if (settings.empty() && arguments.method == "vb") {
+    throw InputError("--method vb does not apply to {}; it is for --model {}", names[0],
+                     fmt::join(variational_names(), ", "));
+  }
   settings.push_back(GaussianLikelihood::setting());
   const Predictors& predictors = data.records().predictors();
   for (const Variable& factor : std::span(predictors.variables).subspan(predictors.covariates)) {

@@ -35,8 +35,10 @@ void add_options(CommandLine& command_line, ScanArguments& arguments) {
 
 void check_kinship(const ScanArguments& arguments, const Dataset& data, Log& log) {
   if (arguments.scan.with_pairs || arguments.input.family == "binomial") {
-    throw InputError("--kinship tests single markers on a linear scale; leave out it or {}",
-                     arguments.scan.with_pairs ? "--epistasis" : "--family binomial");
+    throw InputError(
+        "--kinship tests single markers on a linear scale, so it does not go with {}; drop one of "
+        "the two",
+        arguments.scan.with_pairs ? "--epistasis" : "--family binomial");
   }
   const Records& records = data.records();
   for (Index trait = 0; trait < records.traits().size(); ++trait) {

@@ -15,7 +15,7 @@ function(plant_mistake name test file correct wrong)
     target_link_libraries(${name} PRIVATE winnow_drivers winnow_armadillo)
     add_test(NAME ${name}_is_caught COMMAND ${pytest} -x ${CMAKE_CURRENT_SOURCE_DIR}/program/${test})
     set_tests_properties(${name}_is_caught PROPERTIES ENVIRONMENT WINNOW=$<TARGET_FILE:${name}>
-                                                      PASS_REGULAR_EXPRESSION "\nE +assert ")
+                                                      PASS_REGULAR_EXPRESSION "\nE +(AssertionError: )?assert ")
   else()
     target_link_libraries(${name} PRIVATE oracle_tests test_support)
     add_test(NAME ${name}_is_caught COMMAND ${name} --run_test=${test})

@@ -38,7 +38,8 @@ Features::Features(const Genotypes& genotypes, std::span<const Trait> traits,
     designs_ = {
         &screened_.emplace(all_markers_, kept_, Gathered::Rows::also_candidates, threads).design()};
   }
-  if (options.has_pairs) add_pairs(choose_pairs(traits[0], options.pairs, threads), threads);
+  if (options.has_pairs)
+    add_pairs(traits[0], choose_pairs(traits[0], options.pairs, threads), threads);
 }
 
 std::vector<MarkerPair> Features::choose_pairs(const Trait& trait, Index wanted,
@@ -76,11 +77,12 @@ std::vector<MarkerPair> Features::choose_pairs(const Trait& trait, Index wanted,
   return search.best_pairs();
 }
 
-void Features::add_pairs(std::vector<MarkerPair> pairs, Index threads) {
-  const auto refuse = [] {
+void Features::add_pairs(const Trait& trait, std::vector<MarkerPair> pairs, Index threads) {
+  const auto refuse = [&] {
     throw InputError(
-        "no pair of markers has a product that varies; leave out --epistasis, or give more "
-        "markers");
+        "trait '{}': no pair of markers has a product that varies; leave out --epistasis, or give "
+        "more markers",
+        trait.name);
   };
   if (pairs.empty()) refuse();
   pairs_ = std::move(pairs);

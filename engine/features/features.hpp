@@ -47,7 +47,7 @@ class Features {
 
  private:
   std::vector<MarkerPair> choose_pairs(const Trait& trait, Index wanted, Index threads) const;
-  void add_pairs(std::vector<MarkerPair> pairs, Index threads);
+  void add_pairs(const Trait& trait, std::vector<MarkerPair> pairs, Index threads);
 
   Design all_markers_;
   std::vector<Index> kept_;

@@ -89,6 +89,7 @@ class PathFit {
                     std::string_view stage) {
     for (LiveFit& live : batch) {
       live.task.options = options;
+      live.task.least_points = 0;
       live.task.curve = {};
       add(live, fmt::format("{}-whole", stage), [&] { return whole_job(live.task); });
     }
@@ -100,25 +101,37 @@ class PathFit {
   void cross_validate(std::deque<LiveFit>& batch, std::string_view stage) {
     for (LiveFit& live : batch) farm_.set_target(live.tickets[0], 1);
     work_on(batch);
-    for (LiveFit& live : batch) {
-      std::vector<double> lambdas = farm_.collect(live.tickets[0], [&] {
-        return Snapshot{{"lambdas", live.jobs[0]->lambdas()}};
-      })["lambdas"];
-      world_.broadcast(lambdas, 0);
-      for (Index fold = 0; fold < live.task.folds.levels.size(); ++fold) {
-        add(live, fmt::format("{}-fold{}", stage, fold + 1),
-            [&] { return fold_job(live.task, lambdas, fold); });
-        farm_.set_target(live.tickets.back(), Farm::open_ended);
-      }
+    std::vector<LiveFit*> unsettled(batch.size());
+    std::ranges::transform(batch, unsettled.begin(), [](LiveFit& live) { return &live; });
+    while (!unsettled.empty()) {
+      for (LiveFit* live : unsettled) add_folds(*live, stage);
+      work_on(batch);
+      std::erase_if(unsettled, [this](LiveFit* live) { return pool_folds(*live); });
     }
-    work_on(batch);
-    for (LiveFit& live : batch) {
-      std::vector<Snapshot> folds;
-      for (Index job = 1; job < live.jobs.size(); ++job) folds.push_back(findings_of(live, job));
-      if (world_.is_root()) live.task.curve = ValidationCurve::of(folds);
-      world_.broadcast(live.task.curve.means, 0);
-      world_.broadcast(live.task.curve.standard_errors, 0);
+  }
+
+  void add_folds(LiveFit& live, std::string_view stage) {
+    std::vector<double> lambdas = farm_.collect(
+        live.tickets[0], [&] { return Snapshot{{"lambdas", live.jobs[0]->lambdas()}}; })["lambdas"];
+    world_.broadcast(lambdas, 0);
+    for (Index fold = 0; fold < live.task.folds.levels.size(); ++fold) {
+      add(live, fmt::format("{}-fold{}", stage, live.jobs.size()),
+          [&] { return fold_job(live.task, lambdas, fold); });
+      farm_.set_target(live.tickets.back(), Farm::open_ended);
     }
+  }
+
+  /// False if the folds must go further.
+  bool pool_folds(LiveFit& live) const {
+    PathTask& task = live.task;
+    std::vector<Snapshot> folds(task.folds.levels.size());
+    for (Index fold = 0; fold < folds.size(); ++fold)
+      folds[fold] = findings_of(live, live.jobs.size() - folds.size() + fold);
+    if (world_.is_root()) task.curve = ValidationCurve::of(folds);
+    world_.broadcast(task.curve.means, 0);
+    world_.broadcast(task.curve.standard_errors, 0);
+    task.least_points = 2 * task.curve.means.size();
+    return !world_.any(task.curve.ends_too_soon);
   }
 
   void add(LiveFit& live, std::string_view name,

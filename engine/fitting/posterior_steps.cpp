@@ -57,28 +57,33 @@ void complete_pairs(Snapshot& products, double trait_scale, PairPosterior& pairs
                              static_cast<Index>(products.at("seconds")[pairs.markers.size()])});
   }
   pairs.linkage = std::move(products["linkages"]);
-  pairs.size = pairs.estimates.effect;
+  pairs.estimates.size = pairs.estimates.effect;
   pairs.estimates.mean_value = std::move(products["pair_means"]);
   pairs.estimates.to_trait_units(products["pair_scales"], trait_scale);
 }
 
-void add_parameters(const PathPoint& fit, const Snapshot& findings,
-                    std::vector<Parameter>& parameters) {
+/// A joint fit's degrees of freedom are shared evenly among its traits.
+void add_parameters(const Snapshot& findings, double deviance, Index traits, Posterior& posterior) {
   const auto add = [&](const char* name, Role role, double value) {
     if (std::isnan(value)) return;
-    parameters.push_back({name, role});
-    parameters.back().summary.mean = value;
+    posterior.parameters.push_back({name, role});
+    posterior.parameters.back().summary.mean = value;
   };
+  const PathPoint& fit = posterior.path.fit();
+  const std::span effects(posterior.markers.effect);
+  const Index pairs = findings.contains("firsts") ? findings.at("firsts").size() : 0;
+  const auto with_effects = static_cast<double>(list_effects(effects.last(pairs)).size());
   add("lambda", Role::prior, fit.lambda);
-  add("n_included", Role::prior, fit.with_effects);
+  add("n_included", Role::prior, fit.with_effects - with_effects);
+  add("pair_n_included", Role::prior, pairs > 0 ? with_effects : NAN);
   add("df", Role::prior, fit.size.df);
   add("objective", Role::prior, fit.objective);
   add("kkt_violation", Role::prior,
       findings.contains("violation") ? findings.at("violation")[0] : NAN);
-  add("deviance", Role::likelihood, fit.size.deviance);
+  add("deviance", Role::likelihood, deviance);
   if (fit.size.is_logistic || fit.size.df >= fit.size.observations) return;
   add("residual_variance", Role::likelihood,
-      fit.size.deviance / (fit.size.observations - fit.size.df));
+      deviance * static_cast<double>(traits) / (fit.size.observations - fit.size.df));
 }
 
 }  // namespace
@@ -123,6 +128,7 @@ Posterior posterior_of_path(const Snapshot& findings, Index response, const Path
   Posterior posterior;
   TunedPath& path = posterior.path;
   path.points = PathPoint::unflatten(findings.at("path"));
+  path.responses = task.traits.size();
   path.chosen = static_cast<Index>(findings.at("chosen")[0]);
   if (task.options.is_tuned()) {
     path.tuning = task.curve.means.empty() ? static_cast<Tuning>(findings.at("criterion")[0])
@@ -139,7 +145,7 @@ Posterior posterior_of_path(const Snapshot& findings, Index response, const Path
   posterior.convergence.passed = findings.at("converged")[0] != 0;
   posterior.terms = trait.terms;
 
-  add_parameters(path.fit(), findings, posterior.parameters);
+  add_parameters(findings, findings.at(prefix + "deviance")[0], task.traits.size(), posterior);
   const std::vector<double> sds = found("coefficient_sds");
   path.has_tests = !sds.empty();
   for (Index at = 0; const double effect : findings.at(prefix + "coefficients")) {
@@ -167,6 +173,8 @@ void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot 
                         Posterior& posterior) {
   spread_estimates(products, posterior);
   spread_regions(products, posterior.regions);
+  posterior.kept_by_screening = products.at("kept").size();
+  if (!posterior.is_bayesian()) posterior.markers.size = posterior.markers.effect;
   complete_pairs(products, trait.response.scale, posterior.pairs);
   posterior.markers.mean_value = std::move(products.at("means"));
   posterior.markers.log10_bf_alone = std::move(products["log10_bf_alone"]);

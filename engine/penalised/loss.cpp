@@ -71,7 +71,8 @@ class LogisticLoss final : public Loss {
   double evaluate() override {
     std::ranges::transform(negated_.unprojected.values, regression_.offsets().begin(),
                            std::negate{});
-    LogisticFit fit = regression_.fit(coordinates_);
+    // A fit's residuals lag its last, tiny step.
+    LogisticFit fit = regression_.fit(regression_.fit(coordinates_).coefficients);
     coordinates_ = std::move(fit.coefficients);
     std::ranges::copy(regression_.residuals(), gradient_.unprojected.values.begin());
     gradient_.unprojected.largest = kernels::largest_magnitude(regression_.residuals());

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/random.hpp"
+
 namespace winnow {
 namespace {
 
@@ -12,6 +14,20 @@ namespace {
 Index most_in_one_window(const Loss& loss) { return loss.is_quadratic() ? 1024 : 256; }
 
 Index window_size(const Regressors& regressors) { return regressors.size() > 200'000 ? 32 : 128; }
+
+/// The size of each column's score with a random vector, which identical columns share.
+std::vector<double> fingerprints_of(Regressors& regressors) {
+  const Design& design = regressors.design();
+  std::vector<double> values(design.rows().size());
+  Rng(0, Stream::probes).fill_normal(values);
+  design.covariates().project_out(values);
+  std::vector<Index> columns(regressors.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<double> sizes(columns.size());
+  regressors.score(design.residual_of(values), columns, Precision::sampling, sizes);
+  for (double& size : sizes) size = std::abs(size);
+  return sizes;
+}
 
 }  // namespace
 
@@ -143,7 +159,7 @@ void PenalisedSolver::predict(double lambda) {
 
 void PenalisedSolver::converge(double tolerance, Precision precision) {
   constexpr Index most_rounds = 100;
-  const double limit = tolerance * scale();
+  const double limit = std::max(tolerance * scale(), watch_.noise(precision));
   double aim = limit / 3;
   check(limit, precision);
   for (Index round = 0; violation_ > limit && round < most_rounds; ++round) {
@@ -179,26 +195,39 @@ void PenalisedSolver::check(double tolerance, Precision precision) {
 }
 
 /// Under the lasso, one of several identical columns serves for all, so that those with effects
-/// are independent. Identical columns are known by their equal scores.
+/// are independent.
 void PenalisedSolver::admit(std::span<const Index> violators) {
-  std::vector<double> sizes;
   const bool skips_twins = penalty_.groups == 0 && penalty_.ridge == 0 && !violators.empty();
-  for (Index at = 0; skips_twins && at < panel_.columns().size(); ++at) {
-    sizes.push_back(watch_.size_of(panel_.columns()[at]));
-  }
+  if (skips_twins && fingerprints_.empty()) fingerprints_ = fingerprints_of(regressors_);
+  std::vector<double> held;
+  if (skips_twins)
+    std::ranges::transform(panel_.columns(), std::back_inserter(held),
+                           [this](Index column) { return fingerprints_[column]; });
   std::vector<Index> entrants;
   for (const Index violator : violators) {
-    if (skips_twins) {
-      const double size = watch_.size_of(violator);
-      if (std::ranges::count_if(
-              sizes, [=](double other) { return std::abs(other - size) < 1e-11 * size; }) > 0)
-        continue;
-      sizes.push_back(size);
-    }
+    if (skips_twins && has_twin(violator, held, entrants)) continue;
+    if (skips_twins) held.push_back(fingerprints_[violator]);
     watch_.hold(violator, true);
     entrants.push_back(violator);
   }
   panel_.add(entrants);
+}
+
+/// Its score must be equal too, so that a chance likeness cannot keep a column out.
+bool PenalisedSolver::has_twin(Index column, std::span<const double> held,
+                               std::span<const Index> entrants) const {
+  const auto is_equal = [](double first, double second) {
+    return std::abs(first - second) <= 1e-10 * first;
+  };
+  const Index earlier = panel_.columns().size();
+  for (Index at = 0; at < held.size(); ++at) {
+    if (is_equal(fingerprints_[column], held[at]) &&
+        is_equal(watch_.size_of(column),
+                 watch_.size_of(at < earlier ? panel_.columns()[at] : entrants[at - earlier]))) {
+      return true;
+    }
+  }
+  return false;
 }
 
 void PenalisedSolver::step(double tolerance) {

@@ -52,6 +52,8 @@ class PenalisedSolver {
   void converge(double tolerance, Precision precision);
   void check(double tolerance, Precision precision);
   void admit(std::span<const Index> violators);
+  /// `held` has the fingerprints of the panel's columns, and then of the entrants.
+  bool has_twin(Index column, std::span<const double> held, std::span<const Index> entrants) const;
   void step(double tolerance);
   void release_idle_groups(bool at_once);
   /// Sets the effects of the panel's columns.
@@ -74,6 +76,7 @@ class PenalisedSolver {
   double previous_lambda_ = 0;
   std::vector<double> effects_;  ///< a row for each column
   std::vector<double> previous_effects_;
+  std::vector<double> fingerprints_;
   double loss_value_ = 0;
   double violation_ = 0;
   bool has_converged_ = true;

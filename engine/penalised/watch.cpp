@@ -18,6 +18,14 @@ Watch::Watch(Regressors& regressors, Loss& loss, const Grouping& grouping, Index
       bounds_(regressors.size()),
       scores_(regressors.size() * responses) {
   for (const Index column : usable_) lengths_[column] = std::sqrt(regressors.norms()[column]);
+  longest_ = std::ranges::max(lengths_);
+}
+
+double Watch::noise(Precision precision) const {
+  double largest = 0;
+  for (Index k = 0; k < responses_; ++k) largest += loss_.gradient(k).unprojected.largest;
+  return (precision == Precision::sampling ? 0x1p-21 : 1e-11) * largest * longest_ *
+         std::max(regressors_.design().largest_weight(), 1.0);
 }
 
 void Watch::hold(Index group, bool is_held) {

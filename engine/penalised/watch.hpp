@@ -20,6 +20,8 @@ class Watch {
   /// Scores the groups that are not safe, and returns them. With full precision, it scores every
   /// column. Collective over the team.
   std::span<const Index> look(const Penalty& penalty, Precision precision);
+  /// What rounding can do to a score.
+  double noise(Precision precision) const;
   /// A row for each column; up to date for those groups.
   std::span<const double> scores() const { return scores_; }
   double size_of(Index column) const { return length({&scores_[column * responses_], responses_}); }
@@ -33,6 +35,7 @@ class Watch {
   const Grouping& grouping_;
   Index responses_;
   std::vector<Index> usable_;
+  double longest_ = 0;
   std::vector<Residual> reference_;  ///< the gradient at the last full pass
   // By column:
   std::vector<double> lengths_;

@@ -102,7 +102,10 @@ Model adaptive_shrinkage_model() {
           .make_sampler = make_rule<GibbsRule, AdaptiveSampler>,
           .variational = {.make = make_rule<VariationalRule, AdaptiveApproximation, double>,
                           .starts_from_ridge = true,
-                          .also_starts_from_spike_slab = true}};
+                          .also_starts_from_spike_slab = true},
+          .scale_for = [](double ratio) {
+            return std::pair<std::string, double>{"ratio_scale", ratio / 2};
+          }};
 }
 
 }  // namespace winnow

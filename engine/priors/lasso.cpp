@@ -148,7 +148,10 @@ Model model(const std::string& name, const std::vector<Setting>& settings) {
           .make_sampler = make_rule<GibbsRule, LassoSampler<extended>>,
           .variational = {.make = make_rule<VariationalRule, LassoApproximation<extended>, double>,
                           .starts_from_ridge = true,
-                          .also_starts_from_spike_slab = extended}};
+                          .also_starts_from_spike_slab = extended},
+          .scale_for = [](double ratio) {
+            return std::pair<std::string, double>{"lambda_squared", (extended ? 10 : 2) / ratio};
+          }};
 }
 
 }  // namespace

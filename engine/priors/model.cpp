@@ -2,6 +2,17 @@
 
 namespace winnow {
 
+/// Pairs that a search has picked all look large, so a scale learnt from them would fit noise. It
+/// is held where all pairs together would get their share of the variance.
+PriorOptions Model::priors_of(const PriorOptions& options, Analyses& analyses, Index part) const {
+  PriorOptions own = options.of_part(part, analyses.size());
+  const Design& design = analyses[part].design();
+  if (part == 0 || scale_for == nullptr || design.genotypes().screened_out == 0) return own;
+  const auto [setting, value] = scale_for(own.ratio_before_screening(design));
+  if (!own.priors.contains(setting)) own.fixed.insert({setting, {value}});
+  return own;
+}
+
 const std::vector<Model>& models() {
   static const std::vector<Model> all{
       spike_slab_model(),         ridge_model(),  lasso_model(), extended_lasso_model(),

@@ -30,10 +30,16 @@ struct Model {
 
   /// Null if every marker has an effect. Takes the number of usable markers.
   InclusionPriors (*inclusion)(const PriorOptions&, Index) = nullptr;
+  /// If every marker has an effect: the setting that scales the effects, and its value for a mean
+  /// ratio.
+  std::pair<std::string, double> (*scale_for)(double) = nullptr;
   /// Whether its sampler skips markers.
   bool is_sparse = false;
   /// Whether the data say so little about its parameters that chains need not wait for them.
   bool has_loose_parameters = false;
+
+  /// The options for one of the Analyses.
+  PriorOptions priors_of(const PriorOptions& options, Analyses& analyses, Index part) const;
 };
 
 /// Fits a Model's function pointers to a rule's constructor.

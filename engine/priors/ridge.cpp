@@ -59,7 +59,10 @@ Model ridge_model() {
           .make_sampler = make_rule<GibbsRule, RidgeSampler>,
           .variational = {.make = make_rule<VariationalRule, RidgeApproximation, double>,
 
-                          .starts_from_ridge = true}};
+                          .starts_from_ridge = true},
+          .scale_for = [](double ratio) {
+            return std::pair<std::string, double>{"variance_ratio", ratio};
+          }};
 }
 
 }  // namespace winnow

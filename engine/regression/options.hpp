@@ -49,8 +49,12 @@ struct RegressionOptions {
   bool is_tuned() const {
     return model->kind != RegressionModel::Kind::least_squares && lambdas.size() != 1;
   }
+  double lasso_share() const {
+    return model->takes_alpha ? alpha.value_or(model->alpha) : model->alpha;
+  }
+  bool is_ridge() const { return lasso_share() == 0 && !model->needs_groups(); }
   /// Whether a penalised path may end once it is long past its best fit.
-  bool may_end_early() const { return lambdas.empty() && !least_ratio; }
+  bool may_end_early() const { return lambdas.empty() && !least_ratio && !is_ridge(); }
   /// Whether whatever is tuned is so by cross-validation.
   bool uses_folds() const {
     return tuning ? tuning == Tuning::cv || tuning == Tuning::cv_1se : model->is_penalised();

@@ -11,6 +11,7 @@ namespace winnow {
 struct Estimate {
   std::vector<Effect> effects;
   std::vector<double> coefficients;
+  double deviance = 0;
 };
 
 /// A sequence of fits, from which tuning chooses one. Collective over the team.
@@ -20,7 +21,7 @@ class Path {
 
   /// Moves to the next point, or at first to the first. False if there is none.
   virtual bool advance() = 0;
-  /// Exact degrees of freedom may cost more than the fit; without, they are a count.
+  /// Exact degrees of freedom may cost more than the fit; without, they are a bound.
   virtual PathPoint point(bool with_exact_df) = 0;
   virtual std::vector<Estimate> estimates() = 0;
 

@@ -41,8 +41,9 @@ class FoldJob final : public PathJob {
                                   loss > 1.02 * *least && is_crowded(work.path->point(false))
                             : options.direction != Direction::backward &&
                                   since_least >= 20 + point / 3 && loss > 1.05 * *least;
-    if (is_cut) findings["was_cut"] = {1};
-    return !is_cut;
+    if (!is_cut || point < task().least_points) return true;
+    findings["was_cut"] = {1};
+    return false;
   }
 
   void conclude(Work& /*work*/, Snapshot& findings) override {
@@ -98,6 +99,7 @@ class WholeJob final : public PathJob {
       for (auto& [column, effect] : estimates[k].effects)
         effects[column] = effect /= task().traits[k].response.scale;
       findings[prefix + "genetic_values"] = work.genetic_values.of(estimates[k].effects);
+      findings[prefix + "deviance"] = {estimates[k].deviance};
       findings[prefix + "coefficients"] = estimates[k].coefficients;
     }
   }

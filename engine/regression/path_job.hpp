@@ -17,6 +17,7 @@ struct PathTask {
   Index threads = 1;                     ///< of one job
   std::optional<double> first_lambda{};  ///< of an adaptive lasso
   Variable folds{};
+  Index least_points = 0;   ///< before which no fold is cut short
   ValidationCurve curve{};  ///< once the folds are done
 };
 
@@ -66,8 +67,8 @@ std::unique_ptr<PathJob> fold_job(const PathTask& task, std::vector<double> lamb
 
 /// The path on all individuals. Finds Features::describe(), the "path" as PathPoint::flatten() has
 /// it, the point "chosen", and whether it "converged"; for each trait k, nested as "k_", "effects"
-/// by column and "genetic_values" on the Design's scale, and "coefficients"; and where the path
-/// knows them, "sds", "coefficient_sds", "penalty_weights" and the largest "violation".
+/// by column and "genetic_values" on the Design's scale, "coefficients" and "deviance"; and where
+/// the path knows them, "sds", "coefficient_sds", "penalty_weights" and the largest "violation".
 std::unique_ptr<PathJob> whole_job(const PathTask& task);
 
 }  // namespace winnow

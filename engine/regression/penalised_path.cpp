@@ -36,11 +36,25 @@ std::vector<double> adapt(Regressors& regressors, Loss& loss, double lambda) {
   return weights;
 }
 
+/// Ridge would give pairs a prior variance in proportion to their number. Returns the weights under
+/// which all pairs that there could be get a quarter of the markers'.
+std::vector<double> restrain_pairs(Regressors& regressors) {
+  const Index markers = regressors.design().norms().size();
+  const auto of_markers = static_cast<double>(regressors.design().contenders());
+  const double weight =
+      4 * (static_cast<double>(regressors.contenders()) - of_markers) / of_markers;
+  std::vector<double> weights(markers, 1);
+  std::vector<double> factors = weights;
+  weights.resize(regressors.size(), weight);
+  factors.resize(regressors.size(), 1 / std::sqrt(weight));
+  regressors.stretch(factors);
+  return weights;
+}
+
 /// As in glmnet, ridge's part is divided by the trait's standard deviation.
 Penalty penalty_of(const RegressionOptions& options, std::span<const Trait> traits,
                    bool is_logistic) {
-  const double alpha = options.model->takes_alpha ? options.alpha.value_or(options.model->alpha)
-                                                  : options.model->alpha;
+  const double alpha = options.lasso_share();
   if (options.model->needs_groups()) return {alpha, 1 - alpha, 0, traits.size()};
   const Response& response = traits[0].response;
   const std::span explained = std::span(response.coordinates).subspan(1);
@@ -68,6 +82,9 @@ class PenalisedPath final : public Path {
         null_deviance_(solver_.deviance()),
         contenders_(solver_.groups() + regressors.contenders() - regressors.usable().size()),
         freedom_(regressors, *loss_) {
+    // An adaptive lasso whose first fit is empty has nothing to tune.
+    if (setup.lambdas.empty() && regressors.usable().empty())
+      setup.lambdas = {setup.first_lambda.value_or(1)};
     if (setup.lambdas.empty()) setup.lambdas = default_lambdas(options);
     if (lambdas_.back() == 0 &&
         regressors.usable().size() >= traits[0].covariates.degrees_of_freedom()) {
@@ -112,7 +129,11 @@ class PenalisedPath final : public Path {
   std::vector<Estimate> estimates() override {
     std::vector<Estimate> all(traits_.size());
     for (Index k = 0; k < all.size(); ++k) {
-      all[k] = {solver_.effects(k), loss_->coefficients(k)};
+      const Residual& residual = loss_->residual(k);
+      all[k] = {solver_.effects(k), loss_->coefficients(k),
+                is_logistic_ ? solver_.deviance()
+                             : regressors_.design().dot(residual, residual) *
+                                   std::pow(loss_->unit_of(k), 2)};
       for (auto& [column, effect] : all[k].effects)
         effect *= regressors_.stretch_of(column) * loss_->unit_of(k);
     }
@@ -145,13 +166,14 @@ class PenalisedPath final : public Path {
   std::vector<double> weigh_columns(const RegressionOptions& options,
                                     std::optional<double> first_lambda) {
     standardise(regressors_, options.standardises);
-    return first_lambda ? adapt(regressors_, *loss_, *first_lambda) : std::vector<double>{};
+    if (first_lambda) return adapt(regressors_, *loss_, *first_lambda);
+    const bool has_pairs = regressors_.size() > regressors_.design().norms().size();
+    return has_pairs && options.is_ridge() ? restrain_pairs(regressors_) : std::vector<double>{};
   }
 
   /// glmnet's, but that ridge's go ten times further: its best fit often lies beyond glmnet's last.
   std::vector<double> default_lambdas(const RegressionOptions& options) const {
-    const Penalty penalty = solver_.penalty();
-    double ratio = penalty.rows + penalty.groups == 0 ? 1e-3 : 1e-2;
+    double ratio = options.is_ridge() ? 1e-3 : 1e-2;
     if (regressors_.usable().size() < traits_[0].rows.size()) ratio /= 100;
     std::vector<double> lambdas(options.path_length);
     for (Index at = 0; at < lambdas.size(); ++at) {
@@ -169,7 +191,7 @@ class PenalisedPath final : public Path {
   bool is_rough_;
   const std::vector<double>& lambdas_;
   std::unique_ptr<Loss> loss_;
-  std::vector<double> weights_;  ///< of an adaptive penalty
+  std::vector<double> weights_;  ///< of each column's penalty, unless all are 1
   PenalisedSolver solver_;
   double null_deviance_;
   Index contenders_;

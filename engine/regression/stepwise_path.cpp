@@ -43,7 +43,8 @@ class StepwisePath final : public Path {
     const Residual residual = fit_.refine();
     Estimate estimate{
         fit_.effects(),
-        trait_.response.coefficients(trait_.covariates, residual.coordinates, [] { return 0; })};
+        trait_.response.coefficients(trait_.covariates, residual.coordinates, [] { return 0; }),
+        fit_.size().deviance};
     for (Effect& effect : estimate.effects) effect.value *= trait_.response.scale;
     return {std::move(estimate)};
   }

@@ -34,6 +34,8 @@ class Validation {
 struct ValidationCurve {
   std::vector<double> means;
   std::vector<double> standard_errors;
+  /// A fold was cut short past its own best fit, but not clearly past that of all.
+  bool ends_too_soon = false;
 
   /// Takes the findings of each fold's PathJob.
   static ValidationCurve of(std::span<const Snapshot> folds);

@@ -18,7 +18,7 @@ Chain::Chain(Analyses& analyses, const Trait& trait, const Model& model, const P
   Rng rng(options_.seed, Stream::start, options_.chain);
   for (Index part = 0; part < analyses.size(); ++part) {
     parts_.push_back({analyses[part],
-                      model.make_sampler(priors.of_part(part, analyses.size()), analyses[part]),
+                      model.make_sampler(model.priors_of(priors, analyses, part), analyses[part]),
                       MarkerTally(analyses[part].design().shard())});
     parts_.back().rule->start(rng);
   }

@@ -56,16 +56,18 @@ struct Partner {
   std::vector<std::uint8_t> counts;
 };
 
-/// Pairs the partners at random, each pair with the same variance. Returns their total.
+/// Pairs the earlier partners with the later at random, so that few pairs are linked, each pair
+/// with the same variance. Returns their total.
 double add_pairs(std::span<Partner> partners, double heritability, Rng& rng,
                  SimulatedTrait& trait) {
-  rng.shuffle(partners);
+  const Index count = partners.size() / 2;
+  rng.shuffle(partners.last(count));
   std::vector<double> values(trait.values.size());
-  for (; partners.size() >= 2; partners = partners.subspan(2)) {
-    std::ranges::sort(partners.first(2), {}, [](const Partner& one) { return one.marker.index; });
+  for (Index at = 0; at < count; ++at) {
+    const std::array pair{&partners[at], &partners[count + at]};
     std::vector<double> product(values.size(), 1);
-    for (const Partner& partner : partners.first(2)) {
-      std::vector<double> column(partner.counts.begin(), partner.counts.end());
+    for (const Partner* partner : pair) {
+      std::vector<double> column(partner->counts.begin(), partner->counts.end());
       centre_for_variance(column);
       std::ranges::transform(product, column, product.begin(), std::multiplies{});
     }
@@ -73,7 +75,7 @@ double add_pairs(std::span<Partner> partners, double heritability, Rng& rng,
     if (variance < 1e-12) continue;
     const double effect = (rng() % 2 == 0 ? 1 : -1) / std::sqrt(variance);
     kernels::add_scaled(effect, product.data(), values);
-    trait.pairs.push_back({{partners[0].marker, partners[1].marker}, effect, 1});
+    trait.pairs.push_back({{pair[0]->marker, pair[1]->marker}, effect, 1});
   }
   const double total = scale_to(heritability, values, trait.pairs);
   kernels::add_scaled(1, values.data(), trait.values);

@@ -35,6 +35,7 @@ struct MarkerPosterior {
   std::vector<double> pip;
   std::vector<double> log10_bf_alone;
   std::vector<double> penalty_weight;
+  std::vector<double> size;  ///< the effect of a standard deviation, in those of the trait
 
   /// From the scale of a Design, whose columns have these `scales`.
   void to_trait_units(std::span<const double> scales, double trait_scale);
@@ -44,7 +45,6 @@ struct MarkerPosterior {
 struct PairPosterior {
   std::vector<MarkerPair> markers;
   std::vector<double> linkage;  ///< their squared correlation
-  std::vector<double> size;     ///< the effect of a standard deviation, in those of the trait
   MarkerPosterior estimates;
 };
 
@@ -52,6 +52,7 @@ struct PairPosterior {
 struct TunedPath {
   std::vector<PathPoint> points;
   Index chosen = 0;
+  Index responses = 1;
   std::optional<Tuning> tuning;  ///< none if there was no choice
   bool has_tests = false;        ///< whether the standard errors are those of least squares
 
@@ -83,8 +84,9 @@ struct BayesFactor {
 
 /// What any fit has found, with or without a prior.
 struct Posterior {
-  Index chains = 0;       ///< none for variational Bayes
-  Index kept_sweeps = 0;  ///< per chain
+  Index chains = 0;             ///< none for variational Bayes
+  Index kept_sweeps = 0;        ///< per chain
+  Index kept_by_screening = 0;  ///< none if there was no screening
   MarkerPosterior markers;
   PairPosterior pairs;
   RegionPosterior regions;

@@ -16,7 +16,7 @@ Approximation::Approximation(Analyses& analyses, const Trait& trait, const Model
   for (Index part = 0; model.variational.starts_from_ridge && part < analyses.size(); ++part) {
     const Design& design = analyses[part].design();
     evidences_.emplace_back(design, design.residual_of(response_.values),
-                            priors_.of_part(part, analyses.size()), noise_prior());
+                            model.priors_of(priors_, analyses, part), noise_prior());
   }
 }
 
@@ -32,7 +32,7 @@ Ascent& Approximation::add_ascent() {
   const auto make = (ascents_.size() == spike_slab ? spike_slab_model() : model_).variational.make;
   std::vector<Ascent::Part> parts(analyses_.size());
   for (Index part = 0; part < parts.size(); ++part) {
-    parts[part].rule = make(priors_.of_part(part, parts.size()), analyses_[part],
+    parts[part].rule = make(model_.priors_of(priors_, analyses_, part), analyses_[part],
                             evidences_.empty() ? NAN : evidences_[part].ratio());
   }
   return ascents_.emplace_back(analyses_, std::move(parts),

@@ -25,10 +25,8 @@ class GroupTable {
         by_name_(index_names()),
         table_(path, [this](const auto& first) { return names_if_headless(first); }),
         labels_(order.file_indices.size()) {
-    const auto start = table_.find_column(
-        {"start", "begin", "from", "chromstart", "gene_start", "start_position"});
-    const auto end =
-        table_.find_column({"end", "stop", "to", "chromend", "gene_end", "end_position"});
+    const auto start = column_like({"start", "begin", "from"});
+    const auto end = column_like({"end", "stop", "to"});
     if (start && end) {
       read_intervals(*start, *end);
     } else {
@@ -59,20 +57,44 @@ class GroupTable {
     return found;
   }
 
-  /// Intervals come as in BED files and PLINK's gene lists, or with the name first.
+  /// Intervals come as in BED files and PLINK's gene lists, or with the name first as in MAGMA's.
   std::optional<std::vector<std::string>> names_if_headless(
       const TableReader::Fields& first) const {
+    const auto is_number = [&](Index at) { return at < first.size() && parse_number(first[at]); };
     std::vector<std::string> names;
-    if (first.size() >= 4 && parse_number(first[2])) {
+    if (!find(first[0]).empty()) {
+      names = {"marker", "group"};
+    } else if (is_number(2) && is_number(3) &&
+               (is_chromosome(first[1]) || !is_chromosome(first[0]))) {
+      names = {"group", "chr", "start", "end"};
+    } else if (is_number(1) && is_number(2)) {
       names = {"chr", "start", "end", "group"};
-      if (first.size() == 4 && parse_number(first[3]) && !is_chromosome(first[0]))
-        names = {"group", "chr", "start", "end"};
-    } else if (std::ranges::all_of(
-                   first, [this](std::string_view field) { return find(field).empty(); })) {
+    } else if (first.size() > 1 && !find(first[1]).empty()) {
+      names = {"group", "marker"};
+    } else {
       return {};
     }
-    while (names.size() < first.size()) names.push_back(fmt::format("column {}", names.size() + 1));
+    names.resize(first.size());
     return names;
+  }
+
+  /// The first word that a column's name is, or else has in it, as in "Gene start (bp)" or "txEnd".
+  std::optional<Index> column_like(std::initializer_list<std::string_view> words) const {
+    const std::vector<std::string>& header = table_.header();
+    for (const std::string_view word : words) {
+      if (const auto column = table_.find_column({word})) return column;
+    }
+    for (const std::string_view word : words) {
+      const auto found = std::ranges::find_if(header, [&](const std::string& name) {
+        const std::string lower = lower_case(name);
+        const Index at = lower.find(word);
+        return word.size() > 2 && at != std::string::npos &&
+               (at == 0 || std::isalpha(static_cast<unsigned char>(name[at - 1])) == 0 ||
+                name[at] != lower[at]);
+      });
+      if (found != header.end()) return found - header.begin();
+    }
+    return {};
   }
 
   bool is_chromosome(std::string_view name) const {
@@ -84,11 +106,8 @@ class GroupTable {
   }
 
   std::optional<Index> group_column() const {
-    for (const std::string_view name :
-         {"group", "gene", "gene_name", "symbol", "gene_id", "set", "region", "block", "pathway"}) {
-      if (const auto column = table_.find_column({name})) return column;
-    }
-    return {};
+    return column_like({"group", "gene name", "gene_name", "symbol", "gene", "name2", "set",
+                        "region", "block", "pathway"});
   }
 
   void read_members() {
@@ -109,8 +128,8 @@ class GroupTable {
     if (!groups || groups == names) refuse_columns();
     if (known[names] == 0) {
       throw InputError(
-          "{} names no known marker: it has {} where the genotypes have names such as {}; write "
-          "the names alike",
+          "{} names no known marker: it has {} where the genotypes have names such as {}; give a "
+          "table of marker and group with those names",
           table_.path(), rows.empty() ? "no rows" : in_quotes(rows[0].cells[names]),
           in_quotes(marker(0).name));
     }
@@ -137,13 +156,15 @@ class GroupTable {
 
   [[noreturn]] void refuse_columns() const {
     throw InputError(
-        "{}: groups need the columns marker and group, or group, chr, start and end, but it has "
-        "{}; rename them",
+        "{}: groups need a header with the columns marker and group, or gene, chr, start and end, "
+        "but it starts with {}; add or change the header",
         table_.path(), some_of(table_.header()));
   }
 
   double position(Index column, CommaWatch& commas) const {
-    const std::string_view text = table_.fields()[column];
+    std::string text(table_.fields()[column]);
+    if (std::ranges::count(text, ',') > 1)
+      std::erase(text, ',');  // which can only separate thousands
     const auto number = parse_number(text);
     if (!number)
       throw InputError("{}: the position {} is not a number; correct it, or drop the row",
@@ -154,9 +175,10 @@ class GroupTable {
 
   void read_intervals(Index start_column, Index end_column) {
     const auto chromosome =
-        table_.find_column({"chr", "chrom", "chromosome", "lg", "seqname", "chromosome_name"});
-    const auto name = group_column() ? group_column() : table_.find_column({"name", "id"});
-    if (!chromosome || !name) refuse_columns();
+        column_like({"chr", "chrom", "chromosome", "lg", "seqname", "scaffold"});
+    auto name = group_column();
+    if (!name || name == start_column) name = table_.find_column({"name", "id"});
+    if (!chromosome) refuse_columns();
     std::unordered_multimap<std::string, MarkerRange> chromosomes;
     for (Index at = 0; at + 1 < order_.chromosome_starts.size(); ++at) {
       const MarkerRange range{order_.chromosome_starts[at], order_.chromosome_starts[at + 1]};
@@ -165,6 +187,8 @@ class GroupTable {
     std::vector<double> distances(labels_.size(), INFINITY);
     std::vector<bool> is_contested(labels_.size());
     CommaWatch commas(table_.separator());
+    Index intervals = 0;
+    Index empty = 0;
     while (table_.next()) {
       // A BED file counts from 0, and leaves out its end.
       const double start =
@@ -173,11 +197,15 @@ class GroupTable {
       if (end < start)
         throw InputError("{}: the interval ends before it starts; swap the two positions",
                          table_.place());
-      const std::string_view label = table_.fields()[*name];
+      const std::string label =
+          name ? std::string(table_.fields()[*name])
+               : fmt::format("{}:{}-{}", table_.fields()[*chromosome], start, end);
+      bool is_empty = true;
       for (auto [at, last] =
                chromosomes.equal_range(plain_chromosome(table_.fields()[*chromosome]));
            at != last && !is_missing(label); ++at) {
         const MarkerRange inside = within(at->second, start, end);
+        is_empty = is_empty && inside.size() == 0;
         for (Index index = inside.first; index < inside.last; ++index) {
           const double distance = std::abs(marker(index).position - (start + end) / 2);
           if (!labels_[index].empty() && labels_[index] != label) is_contested[index] = true;
@@ -186,6 +214,8 @@ class GroupTable {
           labels_[index] = label;
         }
       }
+      ++intervals;
+      empty += is_empty ? 1 : 0;
     }
     commas.check();
     if (std::ranges::all_of(labels_, &std::string::empty)) {
@@ -193,6 +223,10 @@ class GroupTable {
           "{}: its intervals hold no known marker, of which the first is at {} on chromosome {}; "
           "write chromosomes and positions alike",
           table_.path(), marker(0).position, in_quotes(marker(0).chromosome));
+    }
+    if (empty > 0) {
+      log_.line("{}: no marker lies in {} of {}; if that is a surprise, check the genome build",
+                table_.path(), empty, count_of(intervals, "interval"));
     }
     if (const Index contested = std::ranges::count(is_contested, true); contested > 0) {
       log_.line("{}: {} in several intervals, each put in the one with the nearest middle",
@@ -257,7 +291,7 @@ MarkerGroups::MarkerGroups(const std::string& source, const MarkerTable& markers
     group_of.push_back(group);
   }
   const Index alone = names.size() - numbers.size();
-  log.line("{} hold {}{}", count_of(numbers.size(), "group"),
+  log.line("{} with {} in all{}", count_of(numbers.size(), "group"),
            count_of(labels.size() - alone, "marker"),
            alone == 0 ? "" : fmt::format("; each of the other {} is a group of one", alone));
 }

@@ -57,9 +57,10 @@ double case_value(const Variable& trait, const std::string& path, const InputOpt
         path, in_quotes(trait.name), values.size() < 2 ? "fewer than two" : "more than two");
   }
   const double high = *values.rbegin();
-  log.line("{}: binary, with {} ({})", trait.name,
+  log.line("{}: binary, with {} ({}){}", trait.name,
            count_of(std::ranges::count(trait.values, high), "case"),
-           trait.levels.empty() ? fmt::format("{}", high) : in_quotes(trait.levels[1]) + " = 1");
+           trait.levels.empty() ? fmt::format("{}", high) : in_quotes(trait.levels[1]) + " = 1",
+           options.weights.empty() ? "" : "; with --weights, it is fitted on a linear scale");
   return options.weights.empty() ? high : NAN;
 }
 

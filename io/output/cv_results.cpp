@@ -24,8 +24,9 @@ void log_ranking(const std::string& trait, std::vector<Ranked> ranking, bool has
                            [](const Ranked& one) { return one.folds.back().mean_squared_error; });
   log.line("\n{}: {} held out; the smallest error first", trait,
            count_of(ranking[0].folds.back().count, "individual"));
+  const bool has_auc = !std::isnan(ranking[0].folds.back().area_under_curve);
   log.line("  {:<22} {:>11} {:>7} {:>10} {:>6}{}", "model", "correlation", "its se", "mse", "slope",
-           has_terms ? "  marker_correlation" : "");
+           std::string(has_auc ? "    auc" : "") + (has_terms ? "  marker_correlation" : ""));
   const auto shown = [](double value) {
     return std::isnan(value) ? "NA" : fmt::format("{:.3f}", value);
   };
@@ -34,7 +35,8 @@ void log_ranking(const std::string& trait, std::vector<Ranked> ranking, bool has
     log.line("  {:<22} {:>11} {:>7} {:>10.4g} {:>6}{}", model, shown(all.correlation),
              shown(standard_error(std::span(folds).first(folds.size() - 1))),
              all.mean_squared_error, shown(all.slope),
-             has_terms ? fmt::format("  {:>18}", shown(all.marker_correlation)) : "");
+             (has_auc ? fmt::format(" {:>6}", shown(all.area_under_curve)) : "") +
+                 (has_terms ? fmt::format("  {:>18}", shown(all.marker_correlation)) : ""));
   }
 }
 

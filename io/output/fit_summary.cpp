@@ -85,8 +85,17 @@ void log_regions(const FitTables& fit, Log& log) {
 void log_pairs(const FitTables& fit, Log& log) {
   const PairPosterior& pairs = fit.posterior.pairs;
   const std::vector<Index> order = fit.ranked_pairs();
-  log.line("  {} in the model, {} with an effect{}", count_of(pairs.estimates.usable, "pair"),
-           order.size(), order.empty() ? "" : "; the strongest:");
+  std::string finding = fmt::format("{} with an effect", order.size());
+  if (!pairs.estimates.pip.empty()) {
+    finding = fmt::format(
+        "{} selected at a Bayesian false discovery rate of {}",
+        std::ranges::count_if(fit.pair_q_values(), [&](double q) { return q <= fit.fdr; }),
+        fit.fdr);
+  } else if (order.size() == pairs.estimates.usable) {
+    finding = "which gives each an effect";
+  }
+  log.line("  {} in the model, {}{}", count_of(pairs.estimates.usable, "pair"), finding,
+           order.empty() ? "" : "; the strongest, without their neighbours:");
   std::vector<MarkerPair> shown;
   for (const Index pair : order) {
     if (!is_worth_showing(pairs.markers[pair], shown)) continue;
@@ -119,11 +128,14 @@ void log_summary(const FitTables& fit, const ConvergenceLimits& limits, Log& log
     log.line("  {} set aside: constant, below --maf or determined by the covariates",
              count_of(set_aside, "marker"));
   }
+  if (posterior.kept_by_screening > 0)
+    log.line("  screening kept {}", count_of(posterior.kept_by_screening, "marker"));
   log_parameter(posterior.find("heritability", Role::likelihood), "heritability", log);
   for (const RandomFactor& factor : fit.trait.random_factors) {
     log_parameter(posterior.find(factor.name, Role::random), "variance of " + factor.name, log);
   }
-  log_parameter(posterior.find("n_included", Role::prior), "markers with an effect", log);
+  if (posterior.is_bayesian())
+    log_parameter(posterior.find("n_included", Role::prior), "markers with an effect", log);
   if (!posterior.regions.pip.empty()) log_regions(fit, log);
   if (!posterior.is_bayesian()) log_path(fit, log);
   if (!posterior.pairs.markers.empty()) log_pairs(fit, log);

@@ -5,6 +5,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/summaries/fdr.hpp"
 #include "engine/summaries/p_values.hpp"
 #include "io/result_format.hpp"
 
@@ -104,10 +105,17 @@ std::vector<Index> FitTables::ranked_pairs() const {
     if (fitted.estimates.effect[pair] != 0) order.push_back(pair);
   }
   const std::vector<double>& merit =
-      fitted.estimates.pip.empty() ? fitted.size : fitted.estimates.pip;
+      fitted.estimates.pip.empty() ? fitted.estimates.size : fitted.estimates.pip;
   std::ranges::stable_sort(order, std::greater{},
                            [&](Index pair) { return std::abs(merit[pair]); });
   return order;
+}
+
+std::vector<double> FitTables::pair_q_values() const {
+  std::vector<double> pips;
+  std::ranges::transform(ranked_pairs(), std::back_inserter(pips),
+                         [this](Index pair) { return posterior.pairs.estimates.pip[pair]; });
+  return bayesian_q_values(pips);
 }
 
 Table FitTables::pairs() const {
@@ -120,6 +128,12 @@ Table FitTables::pairs() const {
   Table table = rows.pair_table(trait.name, order->size(), pair);
   table.columns.push_back({"effect", cells(Table::of(fitted.estimates.effect))});
   add_estimates(posterior, fitted.estimates, cells, table);
+  if (!fitted.estimates.pip.empty()) {
+    const auto q_values = std::make_shared<std::vector<double>>(pair_q_values());
+    table.columns.push_back({"q_value", Real([=](Index row) { return (*q_values)[row]; })});
+    table.columns.push_back(
+        {"selected", Count([=, this](Index row) { return (*q_values)[row] <= fdr ? 1 : 0; })});
+  }
   table.columns.push_back({"mean", cells(Table::of(fitted.estimates.mean_value))});
   rows.describe_pairs(pair, cells(Table::of(fitted.linkage)), table);
   return table;

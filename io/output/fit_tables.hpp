@@ -26,6 +26,8 @@ struct FitTables {
   Table pairs() const;
   /// By PIP if there is one, and else by the size of the effect.
   std::vector<Index> ranked_pairs() const;
+  /// In that order, for a fit with PIPs.
+  std::vector<double> pair_q_values() const;
   Table path() const;
   Table parameters() const;
   Table terms() const;

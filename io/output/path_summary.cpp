@@ -24,8 +24,9 @@ void log_choice(const TunedPath& path, Log& log) {
              fit.size.df);
   }
   if (!std::isnan(fit.cv)) {
-    log.line("  held-out {} {:.4g}, against {:.4g} at the path's start",
-             fit.size.is_logistic ? "deviance" : "mean squared error", fit.cv, path.points[0].cv);
+    log.line("  held-out {}{} {:.4g}, against {:.4g} at the path's start",
+             fit.size.is_logistic ? "deviance" : "mean squared error",
+             path.responses > 1 ? ", summed over the traits," : "", fit.cv, path.points[0].cv);
   }
   if (path.tuning && fit.lambda > 0 && path.chosen > 0 && path.chosen + 1 == path.points.size()) {
     log.line(
@@ -47,7 +48,7 @@ void log_largest_effects(const FitTables& fit, Log& log) {
              count_of(markers.usable - effects.size(), "marker"));
   }
   const auto size = [&](const Effect& one) {
-    return one.value / (has_tests ? markers.sd[one.marker] : 1);
+    return has_tests ? one.value / markers.sd[one.marker] : markers.size[one.marker];
   };
   const Index shown = std::min<Index>(effects.size(), 10);
   std::ranges::partial_sort(

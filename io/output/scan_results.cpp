@@ -74,7 +74,8 @@ void ScanResults::add(const Trait& trait, const ScanResult& result, Log& log) {
   log_markers(result, tests, log);
   log.line("  genomic inflation {:.2f}{}", inflation,
            inflation > 1.2 && !options_.with_kinship
-               ? ": many QTL can cause that, but so can relatedness, which --kinship allows for"
+               ? ": many QTL can cause that, but so can relatedness, which --kinship allows for in "
+                 "single markers"
                : "");
   if (!options_.with_pairs) return;
 
@@ -104,8 +105,9 @@ void ScanResults::log_markers(const ScanResult& result, double tests, Log& log) 
   if (separated > 0)
     log.line("  Firth's estimates for {} that separate cases from controls, or nearly",
              count_of(separated, "marker"));
-  log.line("  {} pass Bonferroni's 5% threshold, p {:.2g}; the best on each chromosome:",
-           significant, 0.05 / tests);
+  log.line(
+      "  {} pass Bonferroni's 5% threshold, p {:.2g}; the best marker of the leading chromosomes:",
+      significant, 0.05 / tests);
   for (const Index index :
        std::span(peaks).first(std::min(peaks.size(), std::clamp<Index>(shown, 3, 10)))) {
     const Test& test = result.markers[index];
@@ -121,7 +123,7 @@ void ScanResults::log_pairs(const ScanResult& result, Log& log) const {
   });
   log.line(
       "  {} tested; of the best {}, which are listed, {} pass Bonferroni's 5% threshold, p {:.2g}; "
-      "the leading ones:",
+      "the strongest, without their neighbours:",
       count_of(static_cast<Index>(result.pairs_tested), "pair"), result.pairs.size(), listed,
       0.05 / result.pairs_tested);
   std::vector<MarkerPair> shown;

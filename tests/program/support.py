@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 WINNOW = os.environ["WINNOW"]
+os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share their cores
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
 needs_real_data = pytest.mark.skipif(not DATA.is_dir(), reason="no ../shared/data")
 

@@ -44,7 +44,7 @@ def test_the_measures_follow_from_the_predictions(small):
     for row in table:
         own = (folds > 0) if row["fold"] == "all" else folds == int(row["fold"])
         y, x, g = observed[own], predicted[own], genetic[own]
-        assert [float(row[name]) for name in list(row)[3:]] == pytest.approx(
+        assert [float(row[name]) for name in list(row)[3:-1]] == pytest.approx(
             [own.sum(), np.corrcoef(x, y)[0, 1], np.mean((x - y)**2), np.polyfit(x, y, 1)[0],
              np.corrcoef(g, y - x + g)[0, 1]], abs=1e-6)
 

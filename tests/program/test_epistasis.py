@@ -185,6 +185,16 @@ def test_pairs_help_held_out_predictions_only_where_they_exist():
     assert np.all(correlations("--pheno", "noise.csv", "--epistasis") < 0.1)
 
 
+@pytest.mark.parametrize("markers", [100, 400])
+def test_models_that_keep_every_pair_do_not_drown_the_markers(markers):
+    data = simulate("sim", individuals=300, markers=markers, qtl=10)
+    words = ["cv", *data, "--model", "ridge,bayes-ridge:vb,adaptive-shrinkage:vb", "--tune", "aic",
+             "--lambda-count", 20, "--folds", 3]
+    winnow(*words, "--out", "without")
+    winnow(*words, "--epistasis")
+    assert np.all(column("winnow-cv.cv.tsv", "mse")[3::4] < 1.05 * column("without.cv.tsv", "mse")[3::4])
+
+
 def test_candidates_get_the_values_that_predict_gives_them():
     data, _ = planted(40)
     values = [row["trait1"] for row in rows("sim.pheno.csv", ",")]

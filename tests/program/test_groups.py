@@ -27,6 +27,11 @@ EXPECTED = ["A", "A", "snp3", "snp4", "snp5", "B", "B", "snp8", "snp9", "snp10",
     "A\tsnp1\nA\tsnp2\nA\tsnp12\nB\tsnp6\nB\tsnp7\n",
     "Genes\n\nChr;Gene;SNP\n1;A;SNP1\n1;A;SNP2\n3;A;SNP12\n2;B;SNP6\n2;B;SNP7\n",
     "gene,chr,start,end\nA,1,10000,20000\nB,chr2,15000,39999\nA,3,40000,40000\nC,X,1,9\n",
+    "snp1 A missense\nsnp2 A intron\nsnp12 A intron\nsnp6 B intron\nsnp7 B intron\n",
+    "Gene stable ID\tGene name\tChromosome/scaffold name\tGene start (bp)\tGene end (bp)\n"
+    "E1\tA\t1\t10000\t20000\nE2\tB\t2\t15000\t39999\nE3\tA\t3\t40000\t\"1,040,000\"\n",
+    "#chrom txStart txEnd name2\nchr1 10000 20000 A\nchr2 15000 39999 B\nchr3 40000 40000 A\n",
+    "A 1 10000 20000 + x\nB 2 15000 39999 - y\nA 3 40000 40000 + z\n",
     "1 10000 20000 A\n2 15000 39999 B\n3 40000 40000 A\n",
     "A 1 10000 20000\nB 2 15000 39999\nA 3 40000 40000\n"])
 def test_forms(fit, text):
@@ -59,7 +64,7 @@ def test_overlapping_intervals_give_a_marker_to_the_nearest_middle(fit):
     ("marker,group\n", "no rows"),
     ("marker,group\nsnp1,A\nsnp1,B\n", "groups.txt:3: marker 'snp1' is in group 'B', and on line 2"),
     ("marker,group\nsnp1,abc\nsnp2,ABC\n", "letter case"),
-    ("marker,a,b\nsnp1,1,2\n", "need the columns"),
+    ("marker,a,b\nsnp1,1,2\n", "need a header"),
     ("gene,chr,start,end\nA,7,1,99999\n", "hold no known marker"),
     ("gene,chr,start,end\nA,1,900,5\n", "groups.txt:2: the interval ends before"),
     ("gene,chr,start,end\nA,1,x,5\n", "not a number")])

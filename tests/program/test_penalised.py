@@ -3,10 +3,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy import special
+from scipy import linalg, special
 
 from support import (DATA, Study, column, needs_real_data, parameter, real_data, reference,
-                     refusal, residuals, rows, stored, winnow, write_columns, write_table)
+                     refusal, residuals, rows, stored, winnow, write_columns, write_geno, write_table)
 
 
 def effects_of(traits=1):
@@ -98,6 +98,8 @@ def assert_optimal(study, model, response, groups, *options):
         left = weights[:, None] * residuals(observed - genetic, study.fixed, weights)
 
     level = stored("winnow", "parameters/mean")[0]
+    if response != "binary":
+        assert parameter("winnow", "deviance") == pytest.approx(left[:, 0] ** 2 @ (1 / weights))
     rows_part, group_part, ridge_part = level * np.array(MIXTURES[model])
     spread = np.sqrt(weights @ residuals(study.y, study.fixed[:, :1], weights) ** 2 / count)
     assert np.count_nonzero(effects_of(len(traits))) > 2
@@ -151,6 +153,40 @@ def test_ridge_s_closed_form(markers, tolerance):
     inverse = np.linalg.inv(kinship + 211 * 4 / study.y.std() * np.eye(211))
     assert effects_of()[:, 0] == pytest.approx(columns.T @ inverse @ study.y / sds, abs=1e-6)
     assert parameter("winnow", "df") == pytest.approx(2 + np.sum(kinship * inverse), tolerance)
+
+
+def test_a_group_s_degrees_of_freedom_allow_for_linkage():
+    study = Study(markers=240)
+    winnow("fit", *study.words(), "--model", "group-lasso", "--groups", "chr", "--lambda", 0.15)
+    effects = effects_of()[:, 0] * study.x.std(axis=0)
+    columns = residuals(study.x / study.x.std(axis=0), study.fixed)[:, effects != 0]
+    blocks = [211 * 0.15 * np.sqrt(80) / np.linalg.norm(own) * (np.eye(80) - np.outer(own, own) / (own @ own))
+              for own in effects.reshape(3, 80) if own.any()]
+    gram = columns.T @ columns
+    exact = 2 + np.trace(np.linalg.solve(gram + linalg.block_diag(*blocks), gram))
+    assert parameter("winnow", "df") == pytest.approx(exact, rel=0.05)
+
+
+def test_tied_scores_are_not_taken_for_identical_markers():
+    study = Study(individuals=400, markers=10)
+    study.genotypes = ["--geno", write_geno("singletons.csv", np.eye(400)[:, :300])]
+    done = winnow("fit", *study.words(y=np.arange(400) % 2)[:-2], "--model", "lasso", "--lambda", 0.02)
+    assert "WARNING" not in done.stdout and np.count_nonzero(effects_of()) == 300
+
+
+@pytest.mark.parametrize("options", ["lasso", "lasso --weights w", "ridge --lambda 0.001", "adaptive-lasso --tune bic"])
+def test_paths_converge_on_noise_down_to_the_smallest_lambda(options):
+    study = Study(individuals=300, markers=30)
+    noise = study.rng.normal(size=(6, 300))
+    traits = {f"y{at}": values if at % 2 else (values > 0) * 1 for at, values in enumerate(noise)}
+    assert "WARNING" not in winnow("fit", *study.words(**traits), "--model", *options.split()).stdout
+    assert stored("winnow", "path/lambda").min() > 1e-9
+
+
+@needs_real_data
+def test_ridge_s_default_path_reaches_its_best_fit():
+    done = winnow("fit", *real_data("wheat"), "--trait", "env5", "--model", "ridge")
+    assert "last lambda" not in done.stdout and len(rows("winnow.path.tsv")) == 100
 
 
 def test_identical_markers_count_once():

@@ -6,6 +6,7 @@ import subprocess
 import time
 from pathlib import Path
 
+import h5py
 import pytest
 
 from support import (MPIRUN, SHRINKAGE, VARIATIONAL, command, launch, read_calls, read_trait, rows,
@@ -247,7 +248,9 @@ def test_changed_or_damaged_checkpoints_never_resume(small):
 
     stored = Path("winnow.checkpoint/trait1-chain1.h5")
     whole = stored.read_bytes()
-    for damaged in [whole[:len(whole) // 2], whole[:-4000] + bytes(64) + whole[-3936:]]:
+    with h5py.File(stored) as file:
+        numbers = whole.index(file["state/residual"][:8].tobytes())
+    for damaged in [whole[:len(whole) // 2], whole[:numbers] + bytes(64) + whole[numbers + 64:]]:
         stored.write_bytes(damaged)
         assert "damaged checkpoint" in winnow("fit", *arguments, status=2).stderr
     assert "Resuming" not in winnow("fit", *small, "--iterations", 20, "--restart").stdout

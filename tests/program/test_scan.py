@@ -53,8 +53,18 @@ def test_r_s_lm(name):
 def test_r_s_glm_on_the_called_individuals():
     winnow("scan", *real_data("arthritis"))
     assert_as_in(reference("arthritis", "glm_scan_top"), {"n": "n", "beta": "effect"}, 1e-8)
-    # R takes its standard errors from the weights of its last step but one.
-    assert_as_in(reference("arthritis", "glm_scan_top"), {"se": "sd", "p": "p"}, 1e-5)
+    # R takes its standard errors from the weights of its last step but one, which moves their sixth
+    # digit. Started again at its own estimates, it gives the errors that are computed here.
+    assert_as_in(reference("arthritis", "glm_scan_top"), {"se": "sd"}, 1e-5)
+    assert_as_in(reference("arthritis", "glm_scan_top"), {"p": "p"}, 1e-4)
+    names = [row["marker"] for row in rows("winnow-scan.markers.tsv")]
+    calls = read_calls(DATA / "arthritis/arthritis")
+    cases = np.loadtxt(DATA / "arthritis/arthritis.fam", usecols=5) - 1
+    for row in reference("arthritis", "glm_scan_top"):
+        marker = names.index(row["marker"])
+        called = ~np.isnan(calls[:, marker])
+        error = logistic(np.c_[np.ones(429), calls[:, marker]][called], cases[called])[1]
+        assert found("sd")[marker] == pytest.approx(error, rel=1e-7)
 
 
 def log_likelihood(effects, columns, cases, firth=False):
