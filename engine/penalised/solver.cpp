@@ -11,7 +11,9 @@ namespace {
 
 /// A Gram row costs about as much as a third of a sweep, and saves a pass over the individuals in
 /// each later one. Where the curvature changes, it does not last.
-Index most_in_one_window(const Loss& loss) { return loss.is_quadratic() ? 1024 : 256; }
+Index most_in_one_window(const Regressors& regressors, const Loss& loss) {
+  return loss.is_quadratic() ? std::clamp<Index>(regressors.design().rows().size() / 3, 640, 1024) : 256;
+}
 
 Index window_size(const Regressors& regressors) { return regressors.size() > 200'000 ? 32 : 128; }
 
@@ -39,7 +41,7 @@ PenalisedSolver::PenalisedSolver(Regressors& regressors, Loss& loss, const Penal
       individuals_(static_cast<double>(regressors.design().rows().size())),
       grouping_(penalty.groups > 0 ? group_of : std::span<const Index>{}, regressors.norms()),
       watch_(regressors, loss, grouping_, penalty.responses),
-      panel_(grouping_, most_in_one_window(loss), window_size(regressors)),
+      panel_(grouping_, most_in_one_window(regressors, loss), window_size(regressors)),
       descent_(regressors, loss, panel_),
       effects_(regressors.size() * penalty.responses),
       previous_effects_(effects_.size()) {
@@ -91,10 +93,10 @@ void PenalisedSolver::solve(double lambda, double slack) {
     predict(longest_stride * std::min(lambda_, largest_lambda_));
     converge(1e-2, Precision::sampling);
   }
-  predict(lambda);
+  is_sparse ? predict(lambda) : predict_ridge(lambda);
   // The objective's error goes with the square of the violations themselves, whatever lambda is,
   // and is less where a penalty on groups adds curvature.
-  const double tolerance = penalty_.groups > 0 ? 1e-4 : 4e-5;
+  const double tolerance = penalty_.groups > 0 ? 2e-4 : 4e-5;
   const double first_scale = std::min(largest_lambda_ * individuals_, largest_score_);
   converge(slack * tolerance * std::min(first_scale / scale(), 30.0), Precision::sampling);
 }
@@ -128,10 +130,7 @@ void PenalisedSolver::restore(double lambda, std::span<const Effect> entries) {
 /// Goes on along the line through the last two solutions, which the lasso's path follows exactly
 /// until a column enters or leaves.
 void PenalisedSolver::predict(double lambda) {
-  const bool is_ridge = penalty_.rows + penalty_.groups == 0;
-  const double stride = previous_lambda_ <= lambda_ ? 0
-                        : is_ridge                  ? previous_lambda_ / lambda_
-                                   : (lambda_ - lambda) / (previous_lambda_ - lambda_);
+  const double stride = previous_lambda_ > lambda_ ? (lambda_ - lambda) / (previous_lambda_ - lambda_) : 0;
   const double reach = stride > 2 ? 0 : stride;
   previous_lambda_ = std::exchange(lambda_, lambda);
   std::vector<double> now;
@@ -154,6 +153,16 @@ void PenalisedSolver::predict(double lambda) {
        panel_.ranges().first(penalty_.groups > 0 ? panel_.ranges().size() : 0)) {
     stop_at_zero(range.first * responses, range.size() * responses);
   }
+  move_to(next);
+}
+
+void PenalisedSolver::predict_ridge(double lambda) {
+  lambda_ = lambda;
+  ridge_predictor_.remember(effects_, loss_.residual(0), std::exchange(has_stepped_, false));
+  std::vector<double> predicted = effects_;
+  ridge_predictor_.predict(regressors_.design(), loss_, penalty().ridge, predicted);
+  std::vector<double> next;
+  gather(panel_.columns(), predicted, next);
   move_to(next);
 }
 
@@ -231,6 +240,7 @@ bool PenalisedSolver::has_twin(Index column, std::span<const double> held,
 }
 
 void PenalisedSolver::step(double tolerance) {
+  has_stepped_ = true;
   panel_.complete(regressors_, loss_, loss_.renew_curvature(overshot_ ? 0 : 0.1));
   std::vector<double> scores;
   std::vector<double> start;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/penalised/descent.hpp"
+#include "engine/penalised/ridge_predictor.hpp"
 #include "engine/penalised/watch.hpp"
 
 namespace winnow {
@@ -49,6 +50,7 @@ class PenalisedSolver {
   void find_largest_lambda();
   double scale() const;
   void predict(double lambda);
+  void predict_ridge(double lambda);
   void converge(double tolerance, Precision precision);
   void check(double tolerance, Precision precision);
   void admit(std::span<const Index> violators);
@@ -69,6 +71,7 @@ class PenalisedSolver {
   Watch watch_;
   Panel panel_;
   Descent descent_;
+  RidgePredictor ridge_predictor_;
 
   double largest_score_ = 0;  ///< with no effects
   double largest_lambda_ = 0;
@@ -81,6 +84,7 @@ class PenalisedSolver {
   double violation_ = 0;
   bool has_converged_ = true;
   bool overshot_ = false;
+  bool has_stepped_ = false;  ///< since the last prediction of ridge
 
   std::vector<double> group_effects_;
   std::vector<double> group_scores_;
