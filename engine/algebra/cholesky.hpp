@@ -17,7 +17,10 @@ class Cholesky {
   }
   /// `products` are the column's with each earlier one, and last with itself. It is aliased unless
   /// more than `least_share` of that is left.
-  void append(std::span<const double> products, double least_share);
+  void append(std::span<const double> products, double least_share) { append(products, 0, least_share); }
+
+  /// The same for several columns in turn, but faster.
+  void append(std::span<std::vector<double>> columns, double least_share);
 
   Index size() const { return inverse_diagonal_.size(); }
   bool is_aliased(Index column) const { return inverse_diagonal_[column] == 0; }
@@ -34,7 +37,9 @@ class Cholesky {
   std::vector<std::vector<double>> inverse() const;
 
  private:
-  void solve_lower(std::span<double> values) const;
+  /// The first `solved` products are entries of L already.
+  void append(std::span<const double> products, Index solved, double least_share);
+  void solve_entry(Index at, std::span<double> values) const;
 
   std::vector<double> rows_;
   std::vector<double> inverse_diagonal_;

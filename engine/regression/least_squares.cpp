@@ -37,12 +37,15 @@ void LeastSquares::turn(const Residual& direction, double step, double weight) {
 
 void LeastSquares::include_all() {
   Cholesky factor;
-  std::vector<double> products(usable_.size());
-  for (const Index column : usable_) {
-    const std::span row = std::span(products).first(factor.size() + 1);
-    regressors_.gram(column, {usable_.data(), row.size()}, Precision::full, row);
-    factor.append(row, least_share);
-    if (!factor.is_aliased(row.size() - 1)) model_.push_back(column);
+  std::vector<std::vector<double>> batch;
+  for (Index at = 0; at < usable_.size(); ++at) {
+    regressors_.gram(usable_[at], {usable_.data(), at + 1}, Precision::full, batch.emplace_back(at + 1));
+    if (batch.size() < 16 && at + 1 < usable_.size()) continue;
+    factor.append(std::span(batch), least_share);
+    batch.clear();
+  }
+  for (Index at = 0; at < usable_.size(); ++at) {
+    if (!factor.is_aliased(at)) model_.push_back(usable_[at]);
   }
   inverse_ = factor.inverse();
   effects_.assign(model_.size(), 0);

@@ -5,10 +5,9 @@
 namespace winnow {
 namespace {
 
-/// Beyond half as many effects as individuals a path is slow, and rarely at its best.
-bool is_crowded(const PathPoint& point) {
-  return point.with_effects > 500 && 2 * point.size.df > point.size.observations;
-}
+/// A path may end so many points after its best, once it has enough effects to be slow.
+constexpr Index patience = 20;
+constexpr double many_effects = 500;
 
 class FoldJob final : public PathJob {
  public:
@@ -33,14 +32,11 @@ class FoldJob final : public PathJob {
     }
     std::vector<double>& losses = findings["losses"];
     losses.push_back(loss);
-    const auto least = std::ranges::min_element(losses);
-    const Index since_least = point - (least - losses.begin());
+    const Index since_least = point - (std::ranges::min_element(losses) - losses.begin());
     const RegressionOptions& options = task().options;
     const bool is_cut = options.model->is_penalised()
-                            ? options.may_end_early() && since_least >= 10 &&
-                                  loss > 1.02 * *least && is_crowded(work.path->point(false))
-                            : options.direction != Direction::backward &&
-                                  since_least >= 20 + point / 3 && loss > 1.05 * *least;
+            ? options.may_end_early() && since_least >= patience && work.path->point(false).with_effects > many_effects
+            : options.direction != Direction::backward && since_least >= patience + point / 3;
     if (!is_cut || point < task().least_points) return true;
     findings["was_cut"] = {1};
     return false;
@@ -78,8 +74,8 @@ class WholeJob final : public PathJob {
       work.path->mark();
     }
     if (by_folds) return at < (task().is_for_prediction ? best : curve.means.size() - 1);
-    return !(options.model->is_penalised() && options.may_end_early() && is_crowded(point) &&
-             point.size.is_too_large());
+    const bool is_past_its_best = at >= chosen_ + patience || point.size.is_too_large();
+    return !options.model->is_penalised() || !options.may_end_early() || !is_past_its_best || point.with_effects <= many_effects;
   }
 
   void conclude(Work& work, Snapshot& findings) override {

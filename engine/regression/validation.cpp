@@ -141,7 +141,7 @@ ValidationCurve ValidationCurve::of(std::span<const Snapshot> folds) {
     curve.standard_errors.push_back(arma::norm(arma::sqrt(shares) % (losses - mean)) /
                                     std::sqrt(folds.size() - 1));
   }
-  curve.ends_too_soon = limit <= longest && curve.best(false) + 10 >= limit;
+  curve.ends_too_soon = limit <= longest && curve.best(false) + 8 >= limit;
   return curve;
 }
 
