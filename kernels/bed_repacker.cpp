@@ -17,30 +17,35 @@ std::uint64_t from_bed_codes(std::uint64_t word) {
   return (high ^ low_bits) << 1 | (high ^ low);
 }
 
-using Words [[gnu::vector_size(sizeof(Tile))]] = std::uint64_t;
+using Half [[gnu::vector_size(sizeof(Tile) / 2)]] = std::uint64_t;
 
-/// Swaps the odd pieces, `distance` fields wide, of each word with the even ones of the word that
-/// many lanes on.
-template <int distance>
-void swap_pieces(Words& words) {
-  constexpr std::uint64_t even = ~std::uint64_t{0} / ((std::uint64_t{1} << 2 * distance) + 1);
-  const Words other =
-      __builtin_shufflevector(words, words, 0 ^ distance, 1 ^ distance, 2 ^ distance, 3 ^ distance,
-                              4 ^ distance, 5 ^ distance, 6 ^ distance, 7 ^ distance);
-  const Words is_later = (Words{0, 1, 2, 3, 4, 5, 6, 7} & distance) != 0;
-  const Words taken = ((other << 2 * distance) & ~is_later) | ((other >> 2 * distance) & is_later);
-  const Words kept = even ^ is_later;
-  words = (words & kept) | (taken & ~kept);
+/// Swaps the odd pieces, `width` bits wide, of the first words with the even ones of the second.
+template <int width>
+void swap_pieces(Half& first, Half& second) {
+  constexpr std::uint64_t even = ~std::uint64_t{0} / ((std::uint64_t{1} << width) + 1);
+  const Half swapped = ((first >> width) ^ second) & even;
+  first ^= swapped << width;
+  second ^= swapped;
 }
 
-/// From consecutive rows to the order of Tile: transposes 8 x 8 fields in each 16-bit lane.
+/// From consecutive rows to the order of Tile: transposes 8 x 8 fields in each 16-bit lane, by
+/// swaps between words that are 1, 2 and 4 apart.
 void interleave(Tile& tile) {
-  Words words;
-  std::memcpy(&words, &tile, sizeof tile);
-  swap_pieces<1>(words);
-  swap_pieces<2>(words);
-  swap_pieces<4>(words);
-  std::memcpy(&tile, &words, sizeof tile);
+  Half first;
+  Half second;
+  std::memcpy(&first, tile.words.data(), sizeof first);
+  std::memcpy(&second, &tile.words[4], sizeof second);
+  Half low = __builtin_shufflevector(first, second, 0, 4, 2, 6);
+  Half high = __builtin_shufflevector(first, second, 1, 5, 3, 7);
+  swap_pieces<2>(low, high);
+  first = __builtin_shufflevector(low, high, 0, 1, 4, 5);
+  second = __builtin_shufflevector(low, high, 2, 3, 6, 7);
+  swap_pieces<4>(first, second);
+  low = __builtin_shufflevector(first, second, 0, 2, 4, 6);
+  high = __builtin_shufflevector(first, second, 1, 3, 5, 7);
+  swap_pieces<8>(low, high);
+  std::memcpy(tile.words.data(), &low, sizeof low);
+  std::memcpy(&tile.words[4], &high, sizeof high);
 }
 
 }  // namespace

@@ -108,7 +108,7 @@ plant_mistake(forgetting_the_covariates_degrees_of_freedom
 
 plant_mistake(leaving_out_firth_s_leverages
   test_scan.py::test_a_separating_marker_gets_firth_s_estimate engine/likelihoods/logistic.cpp
-  "scratch_[row] * (0.5 -" "0.9 * scratch_[row] * (0.5 -")
+  "kernels::dot(scratch_, column(at)" "0.9 * kernels::dot(scratch_, column(at)")
 
 plant_mistake(maximising_the_unrestricted_likelihood
   test_scan.py::test_the_mixed_scan_maximises_each_restricted_likelihood engine/scan/mixed_scan.cpp

@@ -17,7 +17,9 @@ class Cholesky {
   }
   /// `products` are the column's with each earlier one, and last with itself. It is aliased unless
   /// more than `least_share` of that is left.
-  void append(std::span<const double> products, double least_share) { append(products, 0, least_share); }
+  void append(std::span<const double> products, double least_share) {
+    append(products, 0, least_share);
+  }
 
   /// The same for several columns in turn, but faster.
   void append(std::span<std::vector<double>> columns, double least_share);

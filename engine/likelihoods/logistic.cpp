@@ -4,23 +4,28 @@
 
 #include "engine/error.hpp"
 #include "kernels/dense.hpp"
-#include "kernels/elementary.hpp"
 #include "kernels/indexing.hpp"
+#include "kernels/logistic_sums.hpp"
 
 namespace winnow {
 
-LogisticRegression::LogisticRegression(const Trait& trait, const RowSet& rows, Index more_columns)
+LogisticRegression::LogisticRegression(const Trait& trait, const RowSet& rows, Index more_columns,
+                                       std::span<const Index> individuals)
     : rows_(rows.mask().size() * kernels::tile_rows),
       covariates_(trait.covariates.columns()),
-      outcomes_(rows.spread(trait.observed).values),
+      outcomes_(rows_),
       counts_(rows.ones().values),
       offsets_(rows_),
       columns_(rows_ * (covariates_ + more_columns)),
       residuals_(rows_),
       weights_(rows_),
       scratch_(rows_) {
-  for (Index index = 0; index < covariates_; ++index) {
-    std::ranges::copy(rows.spread(trait.covariates.direction(index)).values, column(index).begin());
+  for (Index at = 0; const Index row : rows.rows()) {
+    const Index individual = individuals.empty() ? at : individuals[at];
+    outcomes_[row] = trait.observed[individual];
+    for (Index index = 0; index < covariates_; ++index)
+      column(index)[row] = trait.covariates.direction(index)[individual];
+    ++at;
   }
 }
 
@@ -40,15 +45,12 @@ LogisticFit LogisticRegression::maximise(std::vector<double> start, Index held, 
   LogisticFit fit{std::move(start)};
   fit.log_likelihood = evaluate(fit.coefficients, is_penalised);
   fit.is_aliased = information_.is_aliased(last);
-  std::vector<double> slopes(fit.coefficients.size() - held);
   std::vector<double> step;
   for (Index count = 0; count < most_steps; ++count) {
-    for (Index at = 0; at < slopes.size(); ++at)
-      slopes[at] = kernels::dot(column(at), residuals_.data());
-    step = slopes;
+    step.assign(slopes_.data(), slopes_.data() + slopes_.size() - held);
     information_.solve(step);
     kernels::add_scaled(1, step.data(), std::span(fit.coefficients).first(step.size()));
-    if (kernels::dot(step, slopes.data()) < 1e-14) break;
+    if (kernels::dot(step, slopes_.data()) < 1e-14) break;
 
     const double least = fit.log_likelihood - 1e-9 * (1 + std::abs(fit.log_likelihood));
     fit.log_likelihood = evaluate(fit.coefficients, is_penalised);
@@ -66,32 +68,15 @@ LogisticFit LogisticRegression::maximise(std::vector<double> start, Index held, 
 }
 
 double LogisticRegression::evaluate(std::span<const double> coefficients, bool is_penalised) {
-  scratch_ = offsets_;
-  for (Index at = 0; at < coefficients.size(); ++at) {
-    kernels::add_scaled(coefficients[at], column(at).data(), scratch_);
-  }
-  kernels::for_each(
-      rows_, [values = scratch_.data(), outcomes = outcomes_.data(), counts = counts_.data(),
-              residuals = residuals_.data(), weights = weights_.data()](Index row) {
-        const double sign = 2 * outcomes[row] - 1;
-        const double for_outcome = sign * values[row];
-        const double size = std::abs(for_outcome);
-        const double odds = kernels::bounded_exp(size < 300 ? -size : -300);
-        const double larger = 1 / (1 + odds);
-        residuals[row] = counts[row] * sign * (for_outcome > 0 ? odds * larger : larger);
-        weights[row] = counts[row] * odds * larger * larger;
-        values[row] = counts[row] * (kernels::positive_log(larger) - (for_outcome > 0 ? 0 : size));
-      });
-  double log_likelihood = kernels::sum(scratch_);
-
+  const Index count = coefficients.size();
+  std::vector<double> products(count * (count + 1) / 2);
+  slopes_.resize(count);
+  double log_likelihood = kernels::sum_logistic(
+      {rows_, columns_.data(), coefficients, offsets_.data(), outcomes_.data(), counts_.data(),
+       residuals_.data(), weights_.data(), products.data(), slopes_.data()});
   information_.clear();
-  std::vector<double> products;
-  for (Index at = 0; at < coefficients.size(); ++at) {
-    const std::span own = weighted(column(at));
-    products.resize(at + 1);
-    for (Index other = 0; other <= at; ++other)
-      products[other] = kernels::dot(own, column(other).data());
-    information_.append(products, 1e-10);
+  for (Index at = 0; at < count; ++at) {
+    information_.append({&products[at * (at + 1) / 2], at + 1}, 1e-10);
     if (is_penalised && !information_.is_aliased(at)) {
       log_likelihood -= std::log(information_.inverse_diagonal(at));
     }
@@ -115,8 +100,10 @@ void LogisticRegression::add_leverages() {
     }
   }
   for (Index row = 0; row < rows_; ++row) {
-    residuals_[row] += scratch_[row] * (0.5 - outcomes_[row] + residuals_[row]);
+    scratch_[row] *= counts_[row] > 0 ? 0.5 - outcomes_[row] + residuals_[row] / counts_[row] : 0;
   }
+  for (Index at = 0; at < slopes_.size(); ++at)
+    slopes_[at] += kernels::dot(scratch_, column(at).data());
 }
 
 std::span<const double> LogisticRegression::weighted(std::span<const double> values) {

@@ -16,14 +16,16 @@ struct LogisticFit {
 };
 
 /// Maximum likelihood for a binary trait on a few dense columns: its covariates' basis, and then
-/// some more. Vectors have an entry for each stored row.
+/// some more. Vectors have an entry for each of the RowSet's stored rows.
 class LogisticRegression {
  public:
-  LogisticRegression(const Trait& trait, const RowSet& rows, Index more_columns);
+  /// The rows hold these `individuals` of the trait, by default each in turn.
+  LogisticRegression(const Trait& trait, const RowSet& rows, Index more_columns,
+                     std::span<const Index> individuals = {});
 
   Index covariates() const { return covariates_; }
   std::span<double> column(Index index) { return {&columns_[index * rows_], rows_}; }
-  /// 1 for each individual that counts, and 0 for the other rows.
+  /// How many individuals each row stands for.
   std::span<double> counts() { return counts_; }
   /// Added to the log odds.
   std::span<double> offsets() { return offsets_; }
@@ -44,7 +46,7 @@ class LogisticRegression {
 
  private:
   LogisticFit maximise(std::vector<double> start, Index held, bool is_penalised);
-  /// Sets the residuals, weights and information. Returns the log likelihood.
+  /// Sets the residuals, weights, slopes and information. Returns the log likelihood.
   double evaluate(std::span<const double> coefficients, bool is_penalised);
   void add_leverages();
   std::span<const double> weighted(std::span<const double> values);
@@ -60,6 +62,7 @@ class LogisticRegression {
   Vector residuals_;
   Vector weights_;
   Vector scratch_;
+  std::vector<double> slopes_;
   Cholesky information_;
 };
 

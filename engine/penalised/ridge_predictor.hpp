@@ -16,7 +16,6 @@ class RidgePredictor {
   void predict(const Design& design, Loss& loss, double ridge, std::span<double> effects) const;
 
  private:
-
   static constexpr Index memory = 16;
 
   struct Point {

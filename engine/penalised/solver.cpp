@@ -12,7 +12,8 @@ namespace {
 /// A Gram row costs about as much as a third of a sweep, and saves a pass over the individuals in
 /// each later one. Where the curvature changes, it does not last.
 Index most_in_one_window(const Regressors& regressors, const Loss& loss) {
-  return loss.is_quadratic() ? std::clamp<Index>(regressors.design().rows().size() / 3, 640, 1024) : 256;
+  return loss.is_quadratic() ? std::clamp<Index>(regressors.design().rows().size() / 3, 640, 1024)
+                             : 256;
 }
 
 Index window_size(const Regressors& regressors) { return regressors.size() > 200'000 ? 32 : 128; }
@@ -130,7 +131,8 @@ void PenalisedSolver::restore(double lambda, std::span<const Effect> entries) {
 /// Goes on along the line through the last two solutions, which the lasso's path follows exactly
 /// until a column enters or leaves.
 void PenalisedSolver::predict(double lambda) {
-  const double stride = previous_lambda_ > lambda_ ? (lambda_ - lambda) / (previous_lambda_ - lambda_) : 0;
+  const double stride =
+      previous_lambda_ > lambda_ ? (lambda_ - lambda) / (previous_lambda_ - lambda_) : 0;
   const double reach = stride > 2 ? 0 : stride;
   previous_lambda_ = std::exchange(lambda_, lambda);
   std::vector<double> now;

@@ -9,40 +9,48 @@
 namespace winnow {
 namespace {
 
-using Floats [[gnu::vector_size(PanelWindow::lanes * sizeof(float))]] = float;
+constexpr Index lanes = PanelWindow::lanes;
 
-void correct(const WindowDescent::Task& task, Index position, Index response, double change) {
-  const auto* row = reinterpret_cast<const Floats*>(task.window->row(position));
-  auto* corrections = reinterpret_cast<Floats*>(task.corrections + response * task.stride);
-  const Index last = divide_up(task.window->size(), PanelWindow::lanes);
-  const auto factor = static_cast<float>(change);
-#pragma GCC unroll 4
-  for (Index at = task.corrects_earlier ? 0 : position / PanelWindow::lanes; at < last; ++at) {
-    corrections[at] += factor * row[at];
-  }
-}
-
-/// For consecutive rows, with each correction in a register meanwhile.
+/// For consecutive rows from `first` on, whose own scores are no longer needed.
 void correct_together(const WindowDescent::Task& task, Index first, Index response,
                       std::span<const float> changes) {
-  constexpr Index held = 4;
-  const auto* rows = reinterpret_cast<const Floats*>(task.window->row(first));
-  const Index stride = task.window->stride() / PanelWindow::lanes;
-  auto* corrections = reinterpret_cast<Floats*>(task.corrections + response * task.stride);
-  const Index last = divide_up(task.window->size(), PanelWindow::lanes);
+  const float* rows = task.window->row(first);
+  const Index stride = task.window->stride();
+  float* corrections = task.corrections + response * task.stride;
   const auto add = [&]<Index count>(Index at) {
-    std::array<Floats, count> sums{};
+    std::array<std::array<float, lanes>, count> sums{};
     for (Index row = 0; row < changes.size(); ++row) {
+      const float change = changes[row];
 #pragma GCC unroll 4
-      for (Index part = 0; part < count; ++part)
-        sums[part] += changes[row] * rows[row * stride + at + part];
+      for (Index part = 0; part < count; ++part) {
+#pragma omp simd
+        for (Index lane = 0; lane < lanes; ++lane)
+          sums[part][lane] += change * rows[row * stride + at + part * lanes + lane];
+      }
     }
 #pragma GCC unroll 4
-    for (Index part = 0; part < count; ++part) corrections[at + part] += sums[part];
+    for (Index part = 0; part < count; ++part) {
+#pragma omp simd
+      for (Index lane = 0; lane < lanes; ++lane)
+        corrections[at + part * lanes + lane] += sums[part][lane];
+    }
   };
-  Index at = task.corrects_earlier ? 0 : (first + changes.size()) / PanelWindow::lanes;
-  for (; at + held <= last; at += held) add.operator()<held>(at);
-  for (; at < last; ++at) add.operator()<1>(at);
+  const Index last = round_up(task.window->size(), lanes);
+  Index at = task.corrects_earlier ? 0 : (first + changes.size()) / lanes * lanes;
+  for (; at + 4 * lanes <= last; at += 4 * lanes) add.operator()<4>(at);
+  for (; at < last; at += lanes) add.operator()<1>(at);
+}
+
+void correct(const WindowDescent::Task& task, Index position, Index response, double change) {
+  const float* row = task.window->row(position);
+  float* corrections = task.corrections + response * task.stride;
+  const auto factor = static_cast<float>(change);
+  const Index last = task.window->size();
+#pragma GCC unroll 4
+  for (Index at = task.corrects_earlier ? 0 : position / lanes * lanes; at < last; at += lanes) {
+#pragma omp simd
+    for (Index lane = 0; lane < lanes; ++lane) corrections[at + lane] += factor * row[at + lane];
+  }
 }
 
 double score_at(const WindowDescent::Task& task, Index position, Index response) {

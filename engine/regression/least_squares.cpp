@@ -39,7 +39,8 @@ void LeastSquares::include_all() {
   Cholesky factor;
   std::vector<std::vector<double>> batch;
   for (Index at = 0; at < usable_.size(); ++at) {
-    regressors_.gram(usable_[at], {usable_.data(), at + 1}, Precision::full, batch.emplace_back(at + 1));
+    regressors_.gram(usable_[at], {usable_.data(), at + 1}, Precision::full,
+                     batch.emplace_back(at + 1));
     if (batch.size() < 16 && at + 1 < usable_.size()) continue;
     factor.append(std::span(batch), least_share);
     batch.clear();

@@ -34,8 +34,10 @@ class FoldJob final : public PathJob {
     losses.push_back(loss);
     const Index since_least = point - (std::ranges::min_element(losses) - losses.begin());
     const RegressionOptions& options = task().options;
-    const bool is_cut = options.model->is_penalised()
-            ? options.may_end_early() && since_least >= patience && work.path->point(false).with_effects > many_effects
+    const bool is_cut =
+        options.model->is_penalised()
+            ? options.may_end_early() && since_least >= patience &&
+                  work.path->point(false).with_effects > many_effects
             : options.direction != Direction::backward && since_least >= patience + point / 3;
     if (!is_cut || point < task().least_points) return true;
     findings["was_cut"] = {1};
@@ -75,7 +77,8 @@ class WholeJob final : public PathJob {
     }
     if (by_folds) return at < (task().is_for_prediction ? best : curve.means.size() - 1);
     const bool is_past_its_best = at >= chosen_ + patience || point.size.is_too_large();
-    return !options.model->is_penalised() || !options.may_end_early() || !is_past_its_best || point.with_effects <= many_effects;
+    return !options.model->is_penalised() || !options.may_end_early() || !is_past_its_best ||
+           point.with_effects <= many_effects;
   }
 
   void conclude(Work& work, Snapshot& findings) override {

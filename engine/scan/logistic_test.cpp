@@ -1,6 +1,7 @@
 #include "engine/scan/logistic_test.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include "engine/summaries/p_values.hpp"
@@ -9,13 +10,70 @@
 
 namespace winnow {
 
-LogisticTester::LogisticTester(const Trait& trait, const RowSet& rows, Index columns)
-    : regression_(trait, rows, columns),
+namespace {
+
+constexpr Index calls = 3;
+
+}  // namespace
+
+LogisticTester::LogisticTester(const Trait& trait, const Design& design, Index columns)
+    : strata_(columns == 1 && design.genotypes().columns->holds_calls() ? strata_of(trait, design)
+                                                                        : std::vector<Stratum>{}),
       columns_(columns),
+      regression_(regression_for(trait, design)),
       members_(regression_.counts().begin(), regression_.counts().end()),
       null_(fit_covariates(regression_, trait)) {}
 
+std::vector<LogisticTester::Stratum> LogisticTester::strata_of(const Trait& trait,
+                                                               const Design& design) {
+  constexpr Index most = 64;
+  std::map<std::vector<double>, std::vector<Index>> members;
+  for (Index at = 0; at < trait.rows.size(); ++at) {
+    std::vector<double> key{trait.observed[at]};
+    for (Index column = 1; column < trait.covariates.columns(); ++column) {
+      key.push_back(std::round(1e12 * trait.covariates.direction(column)[at]));
+    }
+    members[key].push_back(at);
+    if (members.size() > most) return {};
+  }
+  std::vector<Stratum> strata;
+  for (auto& [key, individuals] : members) {
+    const Index example = individuals[0];
+    for (Index& individual : individuals) individual = trait.rows[individual];
+    strata.push_back({example, RowSet(std::move(individuals), design.genotypes().columns->rows())});
+  }
+  return strata;
+}
+
+LogisticRegression LogisticTester::regression_for(const Trait& trait, const Design& design) const {
+  if (strata_.empty()) return {trait, design.rows(), columns_};
+  std::vector<Index> examples;
+  for (const Stratum& stratum : strata_) examples.insert(examples.end(), calls, stratum.example);
+  LogisticRegression regression(trait, RowSet::all(examples.size()), columns_, examples);
+  for (Index row = 0; row < examples.size(); ++row) {
+    regression.counts()[row] =
+        row % calls == 0 ? static_cast<double>(strata_[row / calls].rows.size()) : 0;
+  }
+  return regression;
+}
+
+void LogisticTester::count_calls(const Design& design, Index slot) {
+  for (Index row = 0; const Stratum& stratum : strata_) {
+    const ColumnMoments moments = design.genotypes().columns->moments(slot, stratum.rows);
+    const auto called = static_cast<double>(moments.called);
+    const double sum = std::round(moments.mean * called);
+    const double twos = std::round((moments.squared_deviations + moments.mean * sum - sum) / 2);
+    for (const double count : {called - sum + twos, sum - 2 * twos, twos}) {
+      column(0)[row] = count > 0 ? (static_cast<double>(row % calls) - design.means()[slot]) *
+                                       design.scales()[slot]
+                                 : 0;
+      regression_.counts()[row++] = count;
+    }
+  }
+}
+
 void LogisticTester::set_marker(Index column, const Design& design, Index slot) {
+  if (!strata_.empty()) return count_calls(design, slot);
   const std::span values = this->column(column);
   const std::span counts = regression_.counts();
   if (column == 0) std::ranges::copy(members_, counts.begin());

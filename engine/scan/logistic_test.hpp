@@ -12,7 +12,7 @@ namespace winnow {
 class LogisticTester {
  public:
   /// Throws an InputError if the covariates separate everybody.
-  LogisticTester(const Trait& trait, const RowSet& rows, Index columns);
+  LogisticTester(const Trait& trait, const Design& design, Index columns);
 
   /// On the Design's scale.
   void set_marker(Index column, const Design& design, Index slot);
@@ -25,8 +25,21 @@ class LogisticTester {
     return regression_.column(regression_.covariates() + index);
   }
 
-  LogisticRegression regression_;
+  /// Individuals with the same covariates and outcome.
+  struct Stratum {
+    Index example;  ///< one of them
+    RowSet rows;
+  };
+
+  /// None unless they are few.
+  static std::vector<Stratum> strata_of(const Trait& trait, const Design& design);
+  LogisticRegression regression_for(const Trait& trait, const Design& design) const;
+  void count_calls(const Design& design, Index slot);
+
+  /// Where a marker of hard calls is tested alone, a stratum takes one row for each call.
+  std::vector<Stratum> strata_;
   Index columns_;
+  LogisticRegression regression_;
   std::vector<double> members_;
   LogisticFit null_;
 };

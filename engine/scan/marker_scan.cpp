@@ -52,7 +52,7 @@ class LinearScan final : public MarkerScan {
 class LogisticScan final : public MarkerScan {
  public:
   explicit LogisticScan(const ScanTask& task) : task_(task) {
-    for (const Trait& trait : task.traits) testers_.emplace_back(trait, task.design.rows(), 1);
+    for (const Trait& trait : task.traits) testers_.emplace_back(trait, task.design, 1);
   }
 
   Index test_from(Index first, const Sink& sink) override {

@@ -75,7 +75,7 @@ void PairScan::test_by_logistic_regression(std::span<const PairTest> pairs,
   const Gathered gathered(design_, renumber(slots), Gathered::Rows::fitted, threads_);
   const Design& design = gathered.design();
   split_over_threads(slots.size(), threads_, [&](Index first, Index last) {
-    LogisticTester tester(trait_, design.rows(), 3);
+    LogisticTester tester(trait_, design, 3);
     for (Index at = first; at < last; ++at) {
       tester.set_marker(0, design, slots[at].first);
       tester.set_marker(1, design, slots[at].second);

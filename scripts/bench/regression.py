@@ -1,5 +1,6 @@
 """The lasso family and the scans, against glmnet, adelie and PLINK."""
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 from harness import WINNOW, Data, Peers, medians, peak_megabytes, read_column, report, seconds_of
@@ -60,6 +61,15 @@ def scans(mice: Data, large: Data) -> None:
     glm = plink_words("plink2", large, "--glm", "allow-no-covars")
     theirs, ours = medians(lambda: seconds_of(*glm), lambda: seconds_of(*words("scan", large)))
     report(f"scan: plink2 --glm, winnow; {large.name}", theirs, ours, " s", "2")
+    cases = replace(large, pheno=Path("cases.csv"), trait="status")
+    cases.pheno.write_text("id,status\n" + "".join(
+        f"{name},{1 + (value > 0.5)}\n"
+        for name, value in zip(column_of(large, "fam"), read_column(large.pheno, large.trait, ",")))
+                           )
+    glm = plink_words("plink2", cases, "--glm", "allow-no-covars")
+    theirs, ours = medians(lambda: seconds_of(*glm), lambda: seconds_of(*words("scan", cases)))
+    report(f"logistic scan: plink2 --glm, winnow; {large.name}", theirs, ours, " s", "")
+
     Path("first.txt").write_text("\n".join(column_of(mice, "bim")[:2000]))
     first = ["--epistasis", "--extract", "first.txt"]
     pairs = plink_words("plink1.9", mice, *first, "--allow-no-sex")

@@ -25,7 +25,9 @@ def test_the_pair_scan_is_least_squares(variant):
     if variant == "dosages":
         study.as_dosages()
     weights = study.weights if variant == "weights" else None
-    words = ["scan", *study.words(), "--epistasis", *(["--weights", "w"] if variant == "weights" else [])]
+    words = [
+        "scan", *study.words(), "--epistasis", *(["--weights", "w"] if variant == "weights" else [])
+    ]
     winnow(*words)
     testable = [pair for pair in itertools.combinations(range(30), 2)
                 if np.linalg.matrix_rank(with_product(study, pair), 1e-6) == 5]
@@ -42,7 +44,10 @@ def test_the_pair_scan_is_least_squares(variant):
 def test_a_binary_trait_s_pairs_are_tested_by_logistic_regression():
     study = Study(individuals=400, markers=30, missing_rate=0, pairs=1)
     winnow("scan", *study.words(status=study.cases), "--epistasis", "--pairs", 20)
-    ours = [row for row in zip(listed("winnow-scan"), rows("winnow-scan.pairs.tsv")) if row[1]["firth"] == "0"]
+    ours = [
+        row for row in zip(listed("winnow-scan"), rows("winnow-scan.pairs.tsv"))
+        if row[1]["firth"] == "0"
+    ]
     assert len(ours) > 5
     for pair, row in ours:
         assert (float(row["effect"]), float(row["sd"])) == pytest.approx(
@@ -98,7 +103,8 @@ def test_the_scan_finds_planted_pairs_whichever_allele_is_counted():
 @pytest.mark.parametrize("markers", [60, 400])
 @pytest.mark.parametrize("options", [
     "--iterations 600", "--method vb", "--model lasso --tune ebic", "--model stepwise",
-    "--model extended-lasso --method vb", "--model bayes-r --iterations 150 --chains 1 --init zero"])
+    "--model extended-lasso --method vb", "--model bayes-r --iterations 150 --chains 1 --init zero"
+])
 def test_fits_find_planted_pairs_and_predict_from_them(options, markers):
     data, swapped = planted(markers)
     winnow("fit", *swapped, "--epistasis", *options.split())
@@ -109,7 +115,8 @@ def test_fits_find_planted_pairs_and_predict_from_them(options, markers):
     assert fitted == pytest.approx(x @ stored("winnow", "markers/effect")
                                    + products @ stored("winnow", "pairs/effect"), abs=1e-6)
     winnow("predict", "--fit", "winnow.h5", *data[:2])
-    assert column("winnow-predict.predictions.tsv", "genetic_value") == pytest.approx(fitted, abs=1e-6)
+    assert column("winnow-predict.predictions.tsv",
+                  "genetic_value") == pytest.approx(fitted, abs=1e-6)
     assert not Path("winnow.score.tsv").exists()
 
 
@@ -119,8 +126,10 @@ def test_the_lasso_is_optimal_over_markers_and_pairs():
     pairs = list(itertools.combinations(range(25), 2))
     columns = centred(np.c_[study.x, study.x[:, pairs].prod(axis=2)])
     effects = np.r_[stored("winnow", "markers/effect"), np.zeros(len(pairs))]
-    effects[[25 + pairs.index(pair) for pair in listed("winnow")]] = stored("winnow", "pairs/effect")
-    scores = (columns / columns.std(axis=0)).T @ residuals(study.y - columns @ effects, study.fixed) / 211
+    effects[[25 + pairs.index(pair)
+             for pair in listed("winnow")]] = stored("winnow", "pairs/effect")
+    scores = (columns / columns.std(axis=0)).T @ residuals(study.y - columns @ effects,
+                                                           study.fixed) / 211
     assert len(listed("winnow")) > 5 and np.abs(scores).max() < 0.1 + 1e-7
     assert scores[effects != 0] == pytest.approx(0.1 * np.sign(effects[effects != 0]), abs=1e-7)
 
@@ -129,7 +138,8 @@ class Exact:
     """Four markers and their six pairs, on the scale of the priors."""
 
     def __init__(self):
-        self.study = Study(individuals=60, markers=4, qtl=1, pairs=1, heritability=0.15, pair_heritability=0.3)
+        self.study = Study(individuals=60, markers=4, qtl=1, pairs=1, heritability=0.15,
+                           pair_heritability=0.3)
         self.pairs = list(itertools.combinations(range(4), 2))
         columns = centred(np.c_[self.study.x, self.study.x[:, self.pairs].prod(axis=2)])
         self.x = residuals(columns / columns.std(axis=0), self.study.fixed)
@@ -154,23 +164,29 @@ def test_spike_and_slab_matches_all_models_of_markers_and_pairs():
            "--fix", "slab_variance_ratio=0.3,pair_slab_variance_ratio=0.1",
            "--prior", "inclusion_probability=1,1,pair_inclusion_probability=1,4")
     models = np.array(list(itertools.product([0, 1], repeat=10)))
-    logs, means = zip(*(exact.evidence_and_means(model * np.repeat([0.3, 0.1], [4, 6])) for model in models))
+    logs, means = zip(*(exact.evidence_and_means(model * np.repeat([0.3, 0.1], [4, 6]))
+                        for model in models))
     mains, pairs = models[:, :4].sum(axis=1), models[:, 4:].sum(axis=1)
-    masses = special.softmax(logs + special.betaln(1 + mains, 5 - mains) + special.betaln(1 + pairs, 10 - pairs))
+    masses = special.softmax(logs + special.betaln(1 + mains, 5 - mains) +
+                             special.betaln(1 + pairs, 10 - pairs))
     assert exact.found("pip") == pytest.approx(masses @ models, abs=0.01)
-    assert exact.found("effect") / exact.units == pytest.approx(masses @ means / exact.units, abs=0.005)
+    assert exact.found("effect") / exact.units == pytest.approx(masses @ means / exact.units,
+                                                                abs=0.005)
 
 
 def test_ridge_learns_one_ratio_for_markers_and_one_for_pairs():
     exact = Exact()
-    winnow("fit", *exact.study.words(), "--epistasis", "--model", "bayes-ridge", "--iterations", 40_000,
-           "--prior", "variance_ratio=3,0.2,pair_variance_ratio=3,0.6")
+    winnow("fit", *exact.study.words(), "--epistasis", "--model", "bayes-ridge", "--iterations",
+           40_000, "--prior", "variance_ratio=3,0.2,pair_variance_ratio=3,0.6")
     grid = np.array(list(itertools.product(np.logspace(-2.5, 1.5, 41), repeat=2)))
     logs, means = zip(*(exact.evidence_and_means(np.repeat(ratios, [4, 6])) for ratios in grid))
     masses = special.softmax(logs - np.sum(3 * np.log(grid) + [0.2, 0.6] / grid, axis=1))
-    draws = [stored("winnow", f"posterior/{name}") for name in ["variance_ratio", "pair_variance_ratio"]]
+    draws = [
+        stored("winnow", f"posterior/{name}") for name in ["variance_ratio", "pair_variance_ratio"]
+    ]
     assert [np.log(one).mean() for one in draws] == pytest.approx(masses @ np.log(grid), abs=0.012)
-    assert exact.found("effect") / exact.units == pytest.approx(masses @ means / exact.units, abs=0.005)
+    assert exact.found("effect") / exact.units == pytest.approx(masses @ means / exact.units,
+                                                                abs=0.005)
 
 
 def test_pairs_help_held_out_predictions_only_where_they_exist():
@@ -179,7 +195,8 @@ def test_pairs_help_held_out_predictions_only_where_they_exist():
 
     def correlations(*options):
         winnow(*words, *options)
-        return np.array([float(row["correlation"]) for row in rows("winnow-cv.cv.tsv") if row["fold"] == "all"])
+        return np.array(
+            [float(row["correlation"]) for row in rows("winnow-cv.cv.tsv") if row["fold"] == "all"])
     assert np.all(correlations(*data[2:], "--epistasis") > correlations(*data[2:]) + 0.1)
     write_columns("noise.csv", y=np.random.default_rng(1).normal(size=700))
     assert np.all(correlations("--pheno", "noise.csv", "--epistasis") < 0.1)
@@ -192,14 +209,16 @@ def test_models_that_keep_every_pair_do_not_drown_the_markers(markers):
              "--lambda-count", 20, "--folds", 3]
     winnow(*words, "--out", "without")
     winnow(*words, "--epistasis")
-    assert np.all(column("winnow-cv.cv.tsv", "mse")[3::4] < 1.05 * column("without.cv.tsv", "mse")[3::4])
+    assert np.all(
+        column("winnow-cv.cv.tsv", "mse")[3::4] < 1.05 * column("without.cv.tsv", "mse")[3::4])
 
 
 def test_candidates_get_the_values_that_predict_gives_them():
     data, _ = planted(40)
     values = [row["trait1"] for row in rows("sim.pheno.csv", ",")]
     write_columns("some.csv", y=[*values[:600], *["NA"] * 100])
-    winnow("fit", *data[:2], "--pheno", "some.csv", "--epistasis", "--screen", 20, "--iterations", 200)
+    winnow("fit", *data[:2], "--pheno", "some.csv", "--epistasis", "--screen", 20, "--iterations",
+           200)
     winnow("predict", "--fit", "winnow.h5", *data[:2])
     assert column("winnow-predict.predictions.tsv", "genetic_value") == pytest.approx(
         column("winnow.predictions.tsv", "genetic_value"), abs=1e-6)

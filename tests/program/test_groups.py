@@ -58,16 +58,16 @@ def test_overlapping_intervals_give_a_marker_to_the_nearest_middle(fit):
     assert "2 markers in several intervals" in Path("winnow.log").read_text()
 
 
-@pytest.mark.parametrize("text, cause", [
-    ("marker,group\nrs1,A\nrs2,A\n", "names no known marker: it has 'rs1'"),
-    ("rs1 A\nrs2 A\n", "names no known marker"),
-    ("marker,group\n", "no rows"),
-    ("marker,group\nsnp1,A\nsnp1,B\n", "groups.txt:3: marker 'snp1' is in group 'B', and on line 2"),
-    ("marker,group\nsnp1,abc\nsnp2,ABC\n", "letter case"),
-    ("marker,a,b\nsnp1,1,2\n", "need a header"),
-    ("gene,chr,start,end\nA,7,1,99999\n", "hold no known marker"),
-    ("gene,chr,start,end\nA,1,900,5\n", "groups.txt:2: the interval ends before"),
-    ("gene,chr,start,end\nA,1,x,5\n", "not a number")])
+@pytest.mark.parametrize(
+    "text, cause", [("marker,group\nrs1,A\nrs2,A\n", "names no known marker: it has 'rs1'"),
+                    ("rs1 A\nrs2 A\n", "names no known marker"), ("marker,group\n", "no rows"),
+                    ("marker,group\nsnp1,A\nsnp1,B\n",
+                     "groups.txt:3: marker 'snp1' is in group 'B', and on line 2"),
+                    ("marker,group\nsnp1,abc\nsnp2,ABC\n", "letter case"),
+                    ("marker,a,b\nsnp1,1,2\n", "need a header"),
+                    ("gene,chr,start,end\nA,7,1,99999\n", "hold no known marker"),
+                    ("gene,chr,start,end\nA,1,900,5\n", "groups.txt:2: the interval ends before"),
+                    ("gene,chr,start,end\nA,1,x,5\n", "not a number")])
 def test_refusals(fit, text, cause):
     Path("groups.txt").write_text(text)
     assert cause in refusal(*fit, "--groups", "groups.txt")

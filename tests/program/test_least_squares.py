@@ -17,7 +17,8 @@ def chosen():
 def test_ols_with_an_aliased_marker(weighted):
     study = Study(markers=30)
     study.genotypes = ["--geno", write_geno("geno.csv", np.c_[study.calls, 2 - study.calls[:, 4]])]
-    done = winnow("fit", *study.words(), "--model", "ols", *(["--weights", "w"] if weighted else []))
+    done = winnow("fit", *study.words(), "--model", "ols",
+                  *(["--weights", "w"] if weighted else []))
     assert "1 marker aliased" in done.stdout and rows("winnow.markers.tsv")[30]["p"] == "NA"
     effects, errors, _ = least_squares(np.c_[study.x, study.fixed], study.y,
                                        study.weights if weighted else None)
@@ -38,7 +39,8 @@ def test_ols_with_an_aliased_marker(weighted):
 def test_too_many_markers_are_refused():
     study = Study(individuals=60, markers=100)
     assert "at most 57" in refusal("fit", *study.words(), "--model", "ols", ranks=2)
-    assert "--screen" in refusal("fit", *study.words(), "--model", "stepwise", "--direction", "backward")
+    assert "--screen" in refusal("fit", *study.words(), "--model", "stepwise", "--direction",
+                                 "backward")
     winnow("fit", *study.words(), "--model", "ols", "--screen", 10)
     assert len(chosen()) <= 10 and "p" not in rows("winnow.markers.tsv")[0]
 

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from scipy import linalg, special
 
-from support import (DATA, Study, column, needs_real_data, parameter, real_data, reference,
-                     refusal, residuals, rows, stored, winnow, write_columns, write_geno, write_table)
+from support import (DATA, Study, column, needs_real_data, parameter, real_data, reference, refusal,
+                     residuals, rows, stored, winnow, write_columns, write_geno, write_table)
 
 
 def effects_of(traits=1):
@@ -30,11 +30,13 @@ def test_glmnet_s_objectives(name):
 def test_glmnet_s_multi_response_objectives_and_effects():
     references = reference("wheat", "mgaussian_fit")
     joint = [*real_data("wheat"), "--trait", "all", "--joint", "--model", "lasso"]
-    winnow("fit", *joint, "--lambda", ",".join(row["lambda"] for row in references), "--tune", "aic")
+    winnow("fit", *joint, "--lambda", ",".join(row["lambda"] for row in references), "--tune",
+           "aic")
     assert column("winnow.path.tsv", "objective")[:3] == pytest.approx(
         [float(row["objective"]) for row in references], rel=1e-9)
     winnow("fit", *joint, "--lambda", 0.2)
-    ours = {(row["marker"], row["trait"]): float(row["effect"]) for row in rows("winnow.markers.tsv")}
+    ours = {(row["marker"], row["trait"]): float(row["effect"])
+            for row in rows("winnow.markers.tsv")}
     for row in reference("wheat", "mgaussian_coef")[1:41]:
         assert ours[row["marker"], "env4"] == pytest.approx(float(row["env4"]), abs=1e-5)
 
@@ -60,7 +62,8 @@ def violation(scores, effects, groups, rows_part, group_part, ridge_part):
             worst = max(worst, np.linalg.norm(beyond) - whole)
             continue
         pulls = rows_part / sizes[sizes > 0] + whole / np.linalg.norm(effect) + ridge_part
-        worst = max(worst, *beyond, np.abs(score[sizes > 0] - pulls[:, None] * effect[sizes > 0]).max())
+        worst = max(worst, *beyond,
+                    np.abs(score[sizes > 0] - pulls[:, None] * effect[sizes > 0]).max())
     return worst
 
 
@@ -82,7 +85,8 @@ def assert_optimal(study, model, response, groups, *options):
     extra = {"joint": ["--joint"], "weights": ["--weights", "w"]}.get(response, [])
     winnow("fit", *study.words(**traits), "--model", model, "--groups", write_groups(groups),
            *extra, *options)
-    weights = study.weights / study.weights.mean() if response == "weights" else np.ones(len(study.y))
+    weights = study.weights / study.weights.mean() if response == "weights" else np.ones(
+        len(study.y))
     count = len(weights)
     sds = np.sqrt(weights @ residuals(study.x, study.fixed[:, :1], weights) ** 2 / count)
     observed = np.array(list(traits.values())).T
@@ -137,9 +141,11 @@ def test_every_point_of_a_path_is_optimal():
     assert lambdas[[0, -1]] == pytest.approx(np.abs(scores).max() * np.array([1, 0.05]))
     assert list(stored("path", "path/df")[:2] > 2) == [False, True]
     winnow("fit", *path, "--lambda", ",".join(map(repr, lambdas)))
-    assert stored("path", "path/objective") == pytest.approx(stored("winnow", "path/objective"), 1e-7)
+    assert stored("path", "path/objective") == pytest.approx(stored("winnow", "path/objective"),
+                                                             1e-7)
     bic, df = (stored("path", f"path/{name}") for name in ["bic", "df"])
-    assert bic == pytest.approx(300 * np.log(stored("path", "path/deviance") / 300) + df * np.log(300))
+    assert bic == pytest.approx(300 * np.log(stored("path", "path/deviance") / 300) +
+                                df * np.log(300))
     assert stored("path", "path/selected").argmax() == bic[df <= 150].argmin()
 
 
@@ -160,8 +166,11 @@ def test_a_group_s_degrees_of_freedom_allow_for_linkage():
     winnow("fit", *study.words(), "--model", "group-lasso", "--groups", "chr", "--lambda", 0.15)
     effects = effects_of()[:, 0] * study.x.std(axis=0)
     columns = residuals(study.x / study.x.std(axis=0), study.fixed)[:, effects != 0]
-    blocks = [211 * 0.15 * np.sqrt(80) / np.linalg.norm(own) * (np.eye(80) - np.outer(own, own) / (own @ own))
-              for own in effects.reshape(3, 80) if own.any()]
+    blocks = [
+        211 * 0.15 * np.sqrt(80) / np.linalg.norm(own) *
+        (np.eye(80) - np.outer(own, own) / (own @ own)) for own in effects.reshape(3, 80)
+        if own.any()
+    ]
     gram = columns.T @ columns
     exact = 2 + np.trace(np.linalg.solve(gram + linalg.block_diag(*blocks), gram))
     assert parameter("winnow", "df") == pytest.approx(exact, rel=0.05)
@@ -170,16 +179,19 @@ def test_a_group_s_degrees_of_freedom_allow_for_linkage():
 def test_tied_scores_are_not_taken_for_identical_markers():
     study = Study(individuals=400, markers=10)
     study.genotypes = ["--geno", write_geno("singletons.csv", np.eye(400)[:, :300])]
-    done = winnow("fit", *study.words(y=np.arange(400) % 2)[:-2], "--model", "lasso", "--lambda", 0.02)
+    done = winnow("fit",
+                  *study.words(y=np.arange(400) % 2)[:-2], "--model", "lasso", "--lambda", 0.02)
     assert "WARNING" not in done.stdout and np.count_nonzero(effects_of()) == 300
 
 
-@pytest.mark.parametrize("options", ["lasso", "lasso --weights w", "ridge --lambda 0.001", "adaptive-lasso --tune bic"])
+@pytest.mark.parametrize(
+    "options", ["lasso", "lasso --weights w", "ridge --lambda 0.001", "adaptive-lasso --tune bic"])
 def test_paths_converge_on_noise_down_to_the_smallest_lambda(options):
     study = Study(individuals=300, markers=30)
     noise = study.rng.normal(size=(6, 300))
     traits = {f"y{at}": values if at % 2 else (values > 0) * 1 for at, values in enumerate(noise)}
-    assert "WARNING" not in winnow("fit", *study.words(**traits), "--model", *options.split()).stdout
+    assert "WARNING" not in winnow("fit", *study.words(**traits), "--model",
+                                   *options.split()).stdout
     assert stored("winnow", "path/lambda").min() > 1e-9
 
 
@@ -212,7 +224,8 @@ def test_the_adaptive_lasso_weighs_by_a_tuned_lasso():
     weights = stored("winnow", "markers/penalty_weight")[kept]
     assert not effects_of()[~kept].any() and 0 < np.count_nonzero(effects_of()) <= kept.sum()
     level = parameter("winnow", "lambda")
-    scores = (study.x / sds).T @ residuals(study.y[:, None] - study.x @ effects_of(), study.fixed) / 211
+    scores = (study.x / sds).T @ residuals(study.y[:, None] - study.x @ effects_of(),
+                                           study.fixed) / 211
     assert violation(scores[kept] / weights[:, None], effects_of()[kept], np.arange(kept.sum()),
                      level, 0, 0) < 1e-6 * level
 
@@ -225,13 +238,16 @@ def test_tuning_repeats_everything_in_each_fold(options, binary):
     data = [*study.words(y=study.cases if binary else study.y), *options,
             "--folds", write_columns("folds.csv", fold=np.arange(211) % 4)]
     winnow("fit", *data, "--lambda-min-ratio", 0.1, "--lambda-count", 12)
-    lambdas, means, errors = (stored("winnow", f"path/{name}") for name in ["lambda", "cv", "cv_se"])
+    lambdas, means, errors = (stored("winnow", f"path/{name}")
+                              for name in ["lambda", "cv", "cv_se"])
     assert stored("winnow", "path/selected").argmax() == means.argmin()
     winnow("cv", *data, "--lambda", lambdas[6])
-    observed, predicted = (stored("winnow-cv", f"predictions/{name}") for name in ["observed", "prediction"])
-    losses = -2 * np.log(np.abs(1 - observed - predicted)) if binary else (observed - predicted) ** 2
+    observed, predicted = (stored("winnow-cv", f"predictions/{name}")
+                           for name in ["observed", "prediction"])
+    losses = -2 * np.log(np.abs(1 - observed - predicted)) if binary else (observed - predicted)**2
     weights = study.weights if "--weights" in options else np.ones(211)
-    shares, totals = (np.bincount(np.arange(211) % 4, values) for values in [weights, weights * losses])
+    shares, totals = (np.bincount(np.arange(211) % 4, values)
+                      for values in [weights, weights * losses])
     assert means[6] == pytest.approx(totals.sum() / shares.sum(), rel=1e-3)
     assert errors[6] == pytest.approx(
         np.sqrt(np.average((totals / shares - means[6]) ** 2, weights=shares) / 3), rel=1e-2)
@@ -253,7 +269,8 @@ def test_screening_and_adaptive_weights_do_not_leak_into_tuning():
 def test_a_level_that_one_fold_holds_alone():
     study = Study()
     write_columns("herds.csv", y=study.y, herd=["rare", *(f"h{at % 3}" for at in range(210))])
-    winnow("fit", *study.genotypes, "--pheno", "herds.csv", "--covar-name", "herd", "--model", "lasso")
+    winnow("fit", *study.genotypes, "--pheno", "herds.csv", "--covar-name", "herd", "--model",
+           "lasso")
     assert 0 < stored("winnow", "path/cv").min() < study.y.var()
 
 
@@ -271,15 +288,18 @@ def test_predict_gives_the_fit_s_predictions(options, binary):
 
 def test_cv_compares_all_kinds_of_model():
     study = Study(individuals=400, heritability=0.7)
-    winnow("cv", *study.words(status=study.cases), "--folds", 3, "--tune-folds", 3, "--groups", "chr",
-           "--lambda-min-ratio", 0.03, "--model", "lasso,adaptive-lasso,sparse-group-lasso,stepwise,spike-slab:vb")
+    winnow("cv", *study.words(status=study.cases), "--folds", 3, "--tune-folds", 3, "--groups",
+           "chr", "--lambda-min-ratio", 0.03, "--model",
+           "lasso,adaptive-lasso,sparse-group-lasso,stepwise,spike-slab:vb")
     pooled = [row for row in rows("winnow-cv.cv.tsv") if row["fold"] == "all"]
     assert len(pooled) == 5 and all(float(row["auc"]) > 0.75 for row in pooled)
     chances = stored("winnow-cv", "predictions/prediction")[:400]
     wins = chances[study.cases == 1, None] > chances[study.cases == 0]
     assert float(pooled[0]["auc"]) == pytest.approx(wins.mean())
 
-    joint = [*study.words(y=study.y, z=["NA", *study.y[1:] + study.rng.normal(size=399)]), "--joint"]
+    joint = [
+        *study.words(y=study.y, z=["NA", *study.y[1:] + study.rng.normal(size=399)]), "--joint"
+    ]
     winnow("cv", *joint, "--model", "lasso", "--folds", 3, "--tune", "bic")
     pooled = [row for row in rows("winnow-cv.cv.tsv") if row["fold"] == "all"]
     assert [(row["n"], float(row["correlation"]) > 0.7) for row in pooled] == [("399", True)] * 2
@@ -294,7 +314,8 @@ def test_units():
     scaled = ["--model", "lasso", "--joint", "--scale-traits"]
     winnow("fit", *study.words(y=study.y, z=other), *scaled, "--out", "plain")
     winnow("fit", *study.words(y=study.y, z=1000 * other), *scaled)
-    assert (effects_of(2) / [1, 1000]).T.ravel() == pytest.approx(stored("plain", "markers/effect"), abs=1e-5)
+    assert (effects_of(2) / [1, 1000]).T.ravel() == pytest.approx(stored("plain", "markers/effect"),
+                                                                  abs=1e-5)
 
 
 def test_a_separated_binary_trait():

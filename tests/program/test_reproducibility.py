@@ -133,7 +133,8 @@ def test_instruction_sets(small, model):
         assert table_bytes("winnow") == table_bytes("fastest")
 
 
-@pytest.mark.parametrize("options", ["scan --epistasis --chr 1", "fit --model group-lasso --groups chr --lambda 0.02"])
+@pytest.mark.parametrize(
+    "options", ["scan --epistasis --chr 1", "fit --model group-lasso --groups chr --lambda 0.02"])
 def test_instruction_sets_in_pairs_and_paths(small, options):
     verb, *options = options.split()
     winnow(verb, *small, *options, "--out", "fastest")
@@ -216,7 +217,8 @@ def test_paths_pairs_and_scans_resume_after_a_kill(options, job):
     if "adaptive-lasso" in options:
         arguments += ["--lambda-min-ratio", 0.15]
     winnow(verb, *arguments, "--out", "unbroken")
-    process = start([*arguments, "--threads", 1, "--checkpoint-every", 0, "--out", "run"], verb=verb)
+    process = start([*arguments, "--threads", 1, "--checkpoint-every", 0, "--out", "run"],
+                    verb=verb)
     wait_for(f"run.checkpoint/{job}.h5", process)
     process.kill()
     assert process.wait() == -signal.SIGKILL

@@ -27,7 +27,8 @@ def test_the_linear_scan_is_least_squares(variant):
         effects, errors, squares = least_squares(np.c_[study.fixed, marker], study.y, weights)
         p = 2 * stats.t.sf(abs(effects[-1] / errors[-1]), count - 3)
         assert own == pytest.approx(
-            [effects[-1], errors[-1], count / 2 * np.log10(null / squares), p], rel=1e-10, abs=1e-12)
+            [effects[-1], errors[-1], count / 2 * np.log10(null / squares), p], rel=1e-10,
+            abs=1e-12)
 
 
 def assert_as_in(references, columns, tolerance):
@@ -98,8 +99,10 @@ def test_the_logistic_scan_with_a_covariate():
     assert checked > 30
 
 
-def test_a_separating_marker_gets_firth_s_estimate():
+@pytest.mark.parametrize("few_strata", [False, True])
+def test_a_separating_marker_gets_firth_s_estimate(few_strata):
     study = Study(markers=40, missing_rate=0)
+    study.fixed = np.round(study.fixed) if few_strata else study.fixed
     common = np.argmax(study.x.std(axis=0))
     cases = study.cases * (study.calls[:, common] == 0)
     winnow("scan", *study.words(status=cases))
@@ -108,7 +111,7 @@ def test_a_separating_marker_gets_firth_s_estimate():
     def maximum(free):
         return optimize.minimize(
             lambda effects: -log_likelihood(np.r_[effects, 0][:3], columns, cases, True),
-            np.zeros(free), method="Nelder-Mead", options={"xatol": 1e-9, "fatol": 1e-12})
+            np.zeros(free), tol=1e-12)
     effect, p, firth = found("effect", "p", "firth")[common]
     assert firth == 1 and effect == pytest.approx(maximum(3).x[2], rel=1e-5)
     assert p == pytest.approx(stats.chi2.sf(2 * (maximum(2).fun - maximum(3).fun), 1), rel=1e-5,
@@ -153,7 +156,8 @@ def test_p_values_do_not_underflow():
 def test_null_p_values_are_uniform(kind):
     rng = np.random.default_rng(3)
     calls = rng.binomial(2, 0.3, (600, 4000)).astype(float)
-    data = write_plink("null", calls, [["1", f"m{at}", "0", str(at), "A", "G"] for at in range(4000)])
+    data = write_plink("null", calls,
+                       [["1", f"m{at}", "0", str(at), "A", "G"] for at in range(4000)])
     values = rng.normal(size=600)
     write_columns("null.csv", y=values if kind == "linear" else (values > 0.3) * 1)
     winnow("scan", *data, "--pheno", "null.csv")
@@ -213,7 +217,8 @@ def test_gemma():
     for words in ["-bfile others -gk 1", "-bfile own -k output/result.cXX.txt -lmm 1"]:
         subprocess.run(["gemma", "-p", "y.txt", *words.split()], check=True, capture_output=True)
     winnow("scan", "--bfile", "all", "--pheno", write_columns("y.csv", y=values), "--kinship")
-    theirs = np.c_[tuple(column("output/result.assoc.txt", name) for name in ["beta", "se", "p_wald"])]
+    theirs = np.c_[tuple(
+        column("output/result.assoc.txt", name) for name in ["beta", "se", "p_wald"])]
     assert len(theirs) > 800
     assert found("effect", "sd", "p")[:len(theirs)] == pytest.approx(theirs, rel=1e-4, abs=1e-6)
 
