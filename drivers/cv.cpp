@@ -58,7 +58,7 @@ void run_cv(const Invocation& invocation) {
   invocation.world.agree_on([&] {
     fits = choose_fits(arguments.models, command_line, arguments.fitting, arguments.input,
                        run.data(), run.threads());
-    log_scales(fits, records, log);
+    log_choices(fits, run.data(), log);
     plan =
         std::make_unique<FoldPlan>(arguments.folds, run.data(), arguments.input, fits[0].seed, log);
   });

@@ -69,7 +69,7 @@ void run_fit(const Invocation& invocation) {
   invocation.world.agree_on([&] {
     options = choose_fits({&arguments.model, 1}, command_line, arguments.fitting, arguments.input,
                           data, run.threads())[0];
-    log_scales({&options, 1}, records, log);
+    log_choices({&options, 1}, data, log);
     const std::optional<Index> count = FoldPlan::count_in(arguments.folds);
     if (!count || !arguments.input.leave_out.empty())
       plan.emplace(arguments.folds, data, arguments.input, options.seed, log);

@@ -85,11 +85,11 @@ void FittingRun::fit(const TraitSource& traits, const FitOptions& options, const
                      const Report& finished) {
   RunSupervisor supervisor(checkpoints_.get(), options_.checkpoint_seconds, progress_, stopwatch_);
   Observer observer(*this, options.name(), examined, finished);
-  fit_traits(*genotypes_, traits, options, *teams_, supervisor, observer);
+  fit_traits({*genotypes_, traits, options, *teams_, supervisor, observer});
 }
 
 void FittingRun::scan(const TraitSource& traits, const ScanOptions& options,
-                      const std::function<void(const Trait&, const ScanResult&)>& report) {
+                      const ScanReport& report) {
   RunSupervisor supervisor(checkpoints_.get(), options_.checkpoint_seconds, progress_, stopwatch_);
   Observer observer(*this, "scan", {}, {});
   const Index markers = data_->map_order().file_indices.size();

@@ -32,8 +32,7 @@ class FittingRun {
   /// The reports are called on the world's root, as a FitObserver's are.
   void fit(const TraitSource& traits, const FitOptions& options, const Report& examined,
            const Report& finished);
-  void scan(const TraitSource& traits, const ScanOptions& options,
-            const std::function<void(const Trait&, const ScanResult&)>& report);
+  void scan(const TraitSource& traits, const ScanOptions& options, const ScanReport& report);
   /// `write_rest` is called on the world's root.
   void commit(const std::function<void()>& write_rest);
 

@@ -6,6 +6,7 @@
 #include "drivers/shared_options.hpp"
 #include "engine/error.hpp"
 #include "engine/likelihoods/gaussian.hpp"
+#include "io/output/progress.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/strings.hpp"
 
@@ -192,7 +193,16 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
   return fits;
 }
 
-void log_scales(std::span<const FitOptions> fits, const Records& records, Log& log) {
+void log_choices(std::span<const FitOptions> fits, const Dataset& data, Log& log) {
+  const Records& records = data.records();
+  const double seconds =
+      search_seconds(data.map_order().file_indices.size(), records.individuals().size());
+  if (fits[0].features.has_pairs && !fits[0].features.screened && seconds > 20) {
+    log.line(
+        "The search for pairs takes up to {} of one core, in every fit and fold; --screen shortens "
+        "it",
+        duration_text(seconds));
+  }
   std::vector<double> scales;
   for (Index trait = 0; trait < records.traits().size(); ++trait) {
     for (const FitOptions& fit : fits.first(records.is_binary(trait) ? fits.size() : 0)) {

@@ -33,8 +33,9 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
                                     const ModelArguments& arguments, const InputOptions& input,
                                     const Dataset& data, Index threads);
 
-/// Says on which scale binary traits are fitted, and where joint traits differ much in theirs.
-void log_scales(std::span<const FitOptions> fits, const Records& records, Log& log);
+/// Says on which scale binary traits are fitted, and what could surprise: a long search for pairs,
+/// or joint traits in very different units.
+void log_choices(std::span<const FitOptions> fits, const Dataset& data, Log& log);
 
 /// All options that affect a result, for its Provenance.
 std::map<std::string, std::string> settings_of(const ModelArguments& arguments,

@@ -10,10 +10,14 @@ namespace {
 /// By default a model takes all pairs up to the first number, and beyond that the best so many.
 constexpr Index most_by_default = 50'000;
 constexpr Index screened_by_default = 2'000;
-/// Pairs times individuals: about ten minutes of one core, for every fold.
-constexpr double most_searched = 2e13;
+constexpr double longest_search = 600;  // seconds
 
 }  // namespace
+
+double search_seconds(Index markers, Index individuals) {
+  return std::pow(static_cast<double>(markers), 2) / 2 * static_cast<double>(individuals + 1000) *
+         3e-11;
+}
 
 void refuse_without_markers(const Trait& trait) {
   throw InputError(
@@ -64,7 +68,7 @@ std::vector<MarkerPair> Features::choose_pairs(const Trait& trait, Index wanted,
     }
     return pairs;
   }
-  if (static_cast<double>(possible) * static_cast<double>(trait.rows.size()) > most_searched) {
+  if (search_seconds(usable.size(), trait.rows.size()) > longest_search) {
     throw InputError(
         "trait '{}': its {} markers make {} pairs, too many to search within a fit of {} "
         "individuals; choose "

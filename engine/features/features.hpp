@@ -22,6 +22,10 @@ struct FeatureOptions {
   bool looks_at_the_trait() const { return screened || has_pairs; }
 };
 
+/// Roughly, for all pairs of so many markers on one core. It depends on nothing else, so that every
+/// machine refuses the same runs.
+double search_seconds(Index markers, Index individuals);
+
 /// Throws the InputError for a trait that no marker is usable for.
 [[noreturn]] void refuse_without_markers(const Trait& trait);
 

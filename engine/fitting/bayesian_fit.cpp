@@ -53,33 +53,29 @@ Index batch_size_for(const FitOptions& options, Index teams, const Genotypes& ge
   return least * std::clamp<Index>((Index{256} << 20) / bytes_per_trait / options.threads, 1, 8);
 }
 
-class Fit {
+class Fit : FitContext {
  public:
-  Fit(const Genotypes& genotypes, const TraitSource& traits, const FitOptions& options,
-      const Teams& teams, Supervisor& supervisor, FitObserver& observer)
-      : genotypes_(genotypes),
-        traits_(traits),
-        options_(options),
+  explicit Fit(const FitContext& context)
+      : FitContext(context),
         world_(teams.world()),
-        observer_(observer),
         batch_size_(std::min(traits.count, batch_size_for(options, teams.count(), genotypes))),
         jobs_per_team_(divide_up(batch_size_ * options.jobs_per_trait(), teams.count())),
         farm_(teams, options.threads, jobs_per_team_, supervisor) {}
 
   void run() {
-    for (Index first = 0; first < traits_.count; first += batch_size_) {
-      const Index last = std::min(first + batch_size_, traits_.count);
+    for (Index first = 0; first < traits.count; first += batch_size_) {
+      const Index last = std::min(first + batch_size_, traits.count);
       std::vector<LiveTrait> batch;
       for (Index index = first; index < last; ++index)
-        batch.push_back({index + 1, traits_.make(index)});
-      if (options_.method != Method::gibbs) approximate(batch);
-      if (options_.method != Method::variational) sample(batch);
+        batch.push_back({index + 1, traits.make(index)});
+      if (options.method != Method::gibbs) approximate(batch);
+      if (options.method != Method::variational) sample(batch);
       for (LiveTrait& live : batch) {
         // A resumed run writes these traits' results again, from their finished jobs.
         for (const Farm::Ticket ticket : live.tickets) {
-          farm_.retire(ticket, last < traits_.count || traits_.more_follow);
+          farm_.retire(ticket, last < traits.count || traits.more_follow);
         }
-        world_.on_root([&] { observer_.finished(live.trait, live.posterior); });
+        world_.on_root([&] { observer.finished(live.trait, live.posterior); });
       }
     }
   }
@@ -89,7 +85,7 @@ class Fit {
     prepare(batch, 1, false);
     for (LiveTrait& live : batch) add_approximation(live);
     work_on(batch);
-    if (options_.method != Method::variational) return;
+    if (options.method != Method::variational) return;
     for (LiveTrait& live : batch) {
       live.posterior = outline(live);
       Snapshot findings = approximation_of(live);
@@ -99,7 +95,7 @@ class Fit {
   }
 
   void sample(std::vector<LiveTrait>& batch) {
-    prepare(batch, options_.chains, options_.model->is_sparse);
+    prepare(batch, options.chains, options.model->is_sparse);
     for (LiveTrait& live : batch) add_chains(live);
     while (!std::ranges::all_of(batch, &LiveTrait::done)) {
       work_on(batch);
@@ -112,8 +108,8 @@ class Fit {
   void add_approximation(LiveTrait& live) {
     live.tickets.push_back(farm_.add(job_name(live, "variational"), [&] {
       auto job =
-          std::make_unique<Approximation>(live.workspace->analyses, live.trait, *options_.model,
-                                          options_.priors, options_.most_variational_sweeps);
+          std::make_unique<Approximation>(live.workspace->analyses, live.trait, *options.model,
+                                          options.priors, options.most_variational_sweeps);
       live.approximation = job.get();
       return job;
     }));
@@ -122,18 +118,18 @@ class Fit {
 
   void add_chains(LiveTrait& live) {
     Snapshot start;
-    if (options_.method == Method::gibbs_from_variational) {
+    if (options.method == Method::gibbs_from_variational) {
       start = approximation_of(live);
       for (const char* name : {"effects", "inclusions"}) world_.broadcast(start[name], 0);
     }
     Index furthest = 0;
-    for (Index chain = 0; chain < options_.chains; ++chain) {
+    for (Index chain = 0; chain < options.chains; ++chain) {
       live.chains.push_back(nullptr);
       live.tickets.push_back(farm_.add(job_name(live, fmt::format("chain{}", chain + 1)), [&] {
         auto job = std::make_unique<Chain>(
-            live.workspace->analyses, live.trait, *options_.model, options_.priors,
-            ChainOptions{options_.seed, chain, options_.schedule.burn_in,
-                         !options_.is_for_prediction});
+            live.workspace->analyses, live.trait, *options.model, options.priors,
+            ChainOptions{options.seed, chain, options.schedule.burn_in,
+                         !options.is_for_prediction});
         if (!start.empty()) job->start_from(start.at("effects"), start.at("inclusions"));
         live.chains.back() = job.get();
         return job;
@@ -145,15 +141,15 @@ class Fit {
   }
 
   std::string job_name(const LiveTrait& live, std::string_view job) const {
-    return fmt::format("{}{}-{}", traits_.job_stem, live.number, job);
+    return fmt::format("{}{}-{}", traits.job_stem, live.number, job);
   }
 
   std::span<const Farm::Ticket> chain_tickets(const LiveTrait& live) const {
-    return std::span(live.tickets).last(options_.chains);
+    return std::span(live.tickets).last(options.chains);
   }
 
   void set_length(LiveTrait& live, Index least) {
-    live.length = options_.schedule.first_at_least(least);
+    live.length = options.schedule.first_at_least(least);
     for (const Farm::Ticket ticket : chain_tickets(live)) farm_.set_target(ticket, live.length);
   }
 
@@ -177,30 +173,30 @@ class Fit {
       analysis.plan();
     } else {
       analysis.full_grid();
-      if (options_.has_regions()) analysis.regions();
+      if (options.has_regions()) analysis.regions();
     }
   }
 
   std::shared_ptr<Workspace> workspace_for(const Trait& trait) {
-    if (latest_ && !options_.features.looks_at_the_trait() &&
+    if (latest_ && !options.features.looks_at_the_trait() &&
         std::ranges::equal(latest_->features.all_markers().rows().rows(), trait.rows)) {
       return latest_;
     }
     latest_.reset();
-    const Index genotype_bytes = genotypes_.shard.markers() / genotypes_.shard.team().size() *
-                                 genotypes_.columns->column_bytes();
+    const Index genotype_bytes = genotypes.shard.markers() / genotypes.shard.team().size() *
+                                 genotypes.columns->column_bytes();
     const Index cache_bytes = AnalysisOptions{}.cache_bytes + genotype_bytes / 20;
     latest_ = std::make_shared<Workspace>(
-        genotypes_, trait, options_.features,
+        genotypes, trait, options.features,
         AnalysisOptions{
-            .sampler = options_.sampler,
-            .finds_regions = (!options_.is_for_prediction && options_.has_regions()) ||
-                             (options_.model->is_sparse && options_.method != Method::variational),
-            .has_few_sweeps = options_.method == Method::variational,
+            .sampler = options.sampler,
+            .finds_regions = (!options.is_for_prediction && options.has_regions()) ||
+                             (options.model->is_sparse && options.method != Method::variational),
+            .has_few_sweeps = options.method == Method::variational,
             .workers = farm_.workers(),
             .threads_per_worker = farm_.threads_per_job(),
             .threads_per_sweep =
-                std::min(farm_.threads_per_job(), options_.useful_parts(trait.rows.size())),
+                std::min(farm_.threads_per_job(), options.useful_parts(trait.rows.size())),
             .cache_bytes = cache_bytes / std::min(batch_size_, jobs_per_team_)});
     return latest_;
   }
@@ -214,20 +210,20 @@ class Fit {
       longest = std::max(longest, live.length);
     }
     if (world_.is_root())
-      observer_.begin_work(names, longest > 0 ? fmt::format("to {} sweeps", longest) : "",
-                           longest == 0);
+      observer.begin_work(names, longest > 0 ? fmt::format("to {} sweeps", longest) : "",
+                          longest == 0);
     farm_.run();
-    if (world_.is_root()) observer_.end_work();
+    if (world_.is_root()) observer.end_work();
   }
 
   Posterior outline(const LiveTrait& live) const {
     Snapshot regions = farm_.collect(live.tickets.back(), [&] {
-      if (options_.model->inclusion == nullptr) return Snapshot{{"starts", {0}}};
+      if (options.model->inclusion == nullptr) return Snapshot{{"starts", {0}}};
       const std::span starts = live.workspace->analyses[0].regions().starts();
       return Snapshot{{"starts", {starts.begin(), starts.end()}}};
     });
     if (!world_.is_root()) return {};
-    return outline_posterior(live.trait, options_,
+    return outline_posterior(live.trait, options,
                              Partition({regions["starts"].begin(), regions["starts"].end()}));
   }
 
@@ -237,21 +233,20 @@ class Fit {
 
   void examine(LiveTrait& live) {
     Posterior posterior = outline(live);
-    posterior.kept_sweeps = live.length - options_.schedule.burn_in;
-    const auto inclusion = options_.model->inclusion;
-    ChainPool pool(std::move(posterior),
-                   inclusion != nullptr && !inclusion(options_.priors, 1).qtl);
-    for (Index chain = 0; chain < options_.chains; ++chain) {
+    posterior.kept_sweeps = live.length - options.schedule.burn_in;
+    const auto inclusion = options.model->inclusion;
+    ChainPool pool(std::move(posterior), inclusion != nullptr && !inclusion(options.priors, 1).qtl);
+    for (Index chain = 0; chain < options.chains; ++chain) {
       const Snapshot findings =
           farm_.collect(chain_tickets(live)[chain], [&] { return live.chains[chain]->findings(); });
       if (world_.is_root()) pool.add(findings);
     }
     if (world_.is_root()) {
-      live.posterior = std::move(pool).finish(options_.limits(), options_.threads);
-      observer_.examined(live.trait, live.posterior);
+      live.posterior = std::move(pool).finish(options.limits(), options.threads);
+      observer.examined(live.trait, live.posterior);
     }
     if (world_.any(live.posterior.convergence.passed) ||
-        live.length == options_.schedule.last_length) {
+        live.length == options.schedule.last_length) {
       return conclude(live);
     }
     live.posterior = {};
@@ -268,21 +263,17 @@ class Fit {
       made["region_starts"] = region_starts;
       made["genetic_values"] =
           analyses.genetic_values(0).of(list_effects(posterior.markers.effect));
-      if (!options_.is_for_prediction) {
-        DesignAlgebra algebra(features.all_markers(), options_.threads);
+      if (!options.is_for_prediction) {
+        DesignAlgebra algebra(features.all_markers(), options.threads);
         made["log10_bf_alone"] = log10_bayes_factors_alone(algebra, live.trait.response);
       }
       return made;
     });
     live.done = true;
-    if (world_.is_root()) complete_posterior(live.trait, options_, std::move(products), posterior);
+    if (world_.is_root()) complete_posterior(live.trait, options, std::move(products), posterior);
   }
 
-  const Genotypes& genotypes_;
-  const TraitSource& traits_;
-  const FitOptions& options_;
   const Communicator& world_;
-  FitObserver& observer_;
   Index batch_size_;
   Index jobs_per_team_;
   std::shared_ptr<Workspace> latest_;
@@ -291,10 +282,6 @@ class Fit {
 
 }  // namespace
 
-void fit_with_priors(const Genotypes& genotypes, const TraitSource& traits,
-                     const FitOptions& options, const Teams& teams, Supervisor& supervisor,
-                     FitObserver& observer) {
-  Fit(genotypes, traits, options, teams, supervisor, observer).run();
-}
+void fit_with_priors(const FitContext& context) { Fit(context).run(); }
 
 }  // namespace winnow

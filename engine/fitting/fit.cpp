@@ -19,10 +19,9 @@ ConvergenceLimits FitOptions::limits() const {
   return {.judge_the_prior = model == nullptr || !model->has_loose_parameters};
 }
 
-void fit_traits(const Genotypes& genotypes, const TraitSource& traits, const FitOptions& options,
-                const Teams& teams, Supervisor& supervisor, FitObserver& observer) {
-  const auto fit = options.method == Method::regression ? fit_along_paths : fit_with_priors;
-  fit(genotypes, traits, options, teams, supervisor, observer);
+void fit_traits(const FitContext& context) {
+  const auto fit = context.options.method == Method::regression ? fit_along_paths : fit_with_priors;
+  fit(context);
 }
 
 }  // namespace winnow

@@ -69,12 +69,21 @@ class FitObserver : public WorkObserver {
   virtual void finished(const Trait& trait, const Posterior& posterior) = 0;
 };
 
+struct FitContext {
+  const Genotypes& genotypes;
+  const TraitSource& traits;
+  const FitOptions& options;
+  const Teams& teams;
+  Supervisor& supervisor;
+  FitObserver& observer;
+};
+
 /// Fits each trait, with its chains, its variational fit or its paths as farm jobs. Collective over
 /// the world.
-void fit_traits(const Genotypes& genotypes, const TraitSource& traits, const FitOptions& options,
-                const Teams& teams, Supervisor& supervisor, FitObserver& observer);
+void fit_traits(const FitContext& context);
 
-/// The two halves of that.
-decltype(fit_traits) fit_with_priors, fit_along_paths;
+// The two halves of that.
+void fit_with_priors(const FitContext& context);
+void fit_along_paths(const FitContext& context);
 
 }  // namespace winnow

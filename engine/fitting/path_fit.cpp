@@ -17,15 +17,11 @@ struct LiveFit {
   std::vector<const PathJob*> jobs{};   ///< null on other teams
 };
 
-class PathFit {
+class PathFit : FitContext {
  public:
-  PathFit(const Genotypes& genotypes, const TraitSource& traits, const FitOptions& options,
-          const Teams& teams, Supervisor& supervisor, FitObserver& observer)
-      : genotypes_(genotypes),
-        traits_(traits),
-        options_(options),
+  explicit PathFit(const FitContext& context)
+      : FitContext(context),
         world_(teams.world()),
-        observer_(observer),
         fits_(traits.count / options.joint_traits),
         batch_size_(std::min(fits_, teams.count() * options.threads)),
         farm_(teams, options.threads,
@@ -36,14 +32,14 @@ class PathFit {
       const Index last = std::min(first + batch_size_, fits_);
       std::deque<LiveFit> batch;
       for (Index fit = first; fit < last; ++fit) open(batch.emplace_back(LiveFit{fit + 1, {}}));
-      if (options_.regression.model->is_adaptive) find_first_lambdas(batch);
-      follow_paths(batch, options_.regression, "path");
+      if (options.regression.model->is_adaptive) find_first_lambdas(batch);
+      follow_paths(batch, options.regression, "path");
       for (LiveFit& live : batch) {
         const Snapshot findings = findings_of(live, 0);
-        retire(live, last < fits_ || traits_.more_follow);
+        retire(live, last < fits_ || traits.more_follow);
         world_.on_root([&] {
           for (Index k = 0; k < live.traits.size(); ++k) {
-            observer_.finished(live.traits[k], posterior_of_path(findings, k, live.task, options_));
+            observer.finished(live.traits[k], posterior_of_path(findings, k, live.task, options));
           }
         });
       }
@@ -52,25 +48,25 @@ class PathFit {
 
  private:
   void open(LiveFit& live) const {
-    for (Index k = 0; k < options_.joint_traits; ++k) {
-      live.traits.push_back(traits_.make((live.number - 1) * options_.joint_traits + k));
+    for (Index k = 0; k < options.joint_traits; ++k) {
+      live.traits.push_back(traits.make((live.number - 1) * options.joint_traits + k));
     }
     const Trait& first = live.traits[0];
     live.task = {
-        .genotypes = &genotypes_,
+        .genotypes = &genotypes,
         .traits = live.traits,
-        .features = options_.features,
+        .features = options.features,
         .options = {},
-        .is_logistic = first.is_binary && options_.can_be_logistic(),
-        .is_for_prediction = options_.is_for_prediction,
-        .threads = std::min(farm_.threads_per_job(), options_.useful_parts(first.rows.size())),
-        .folds = tuning_folds(first, options_.regression.folds, options_.seed)};
+        .is_logistic = first.is_binary && options.can_be_logistic(),
+        .is_for_prediction = options.is_for_prediction,
+        .threads = std::min(farm_.threads_per_job(), options.useful_parts(first.rows.size())),
+        .folds = tuning_folds(first, options.regression.folds, options.seed)};
   }
 
   /// An adaptive lasso weighs its penalty by a tuned lasso. Its folds fit that lasso for
   /// themselves, or the weights would have seen what is held out.
   void find_first_lambdas(std::deque<LiveFit>& batch) {
-    RegressionOptions lasso = options_.regression;
+    RegressionOptions lasso = options.regression;
     lasso.lambdas.clear();
     follow_paths(batch, lasso, "first");
     for (LiveFit& live : batch) {
@@ -85,15 +81,15 @@ class PathFit {
   }
 
   /// The folds need the whole path's lambdas, and the whole path needs their choice.
-  void follow_paths(std::deque<LiveFit>& batch, const RegressionOptions& options,
+  void follow_paths(std::deque<LiveFit>& batch, const RegressionOptions& regression,
                     std::string_view stage) {
     for (LiveFit& live : batch) {
-      live.task.options = options;
+      live.task.options = regression;
       live.task.least_points = 0;
       live.task.curve = {};
       add(live, fmt::format("{}-whole", stage), [&] { return whole_job(live.task); });
     }
-    if (options.is_tuned() && options.uses_folds()) cross_validate(batch, stage);
+    if (regression.is_tuned() && regression.uses_folds()) cross_validate(batch, stage);
     for (LiveFit& live : batch) farm_.set_target(live.tickets[0], Farm::open_ended);
     work_on(batch);
   }
@@ -138,7 +134,7 @@ class PathFit {
            const std::function<std::unique_ptr<PathJob>()>& make) {
     live.jobs.push_back(nullptr);
     live.tickets.push_back(
-        farm_.add(fmt::format("{}{}-{}", traits_.job_stem, live.number, name), [&] {
+        farm_.add(fmt::format("{}{}-{}", traits.job_stem, live.number, name), [&] {
           std::unique_ptr<PathJob> job = make();
           live.jobs.back() = job.get();
           return job;
@@ -160,16 +156,12 @@ class PathFit {
     for (const LiveFit& live : batch) {
       for (const Trait& trait : live.traits) names.push_back(trait.name);
     }
-    if (world_.is_root()) observer_.begin_work(names, "", true);
+    if (world_.is_root()) observer.begin_work(names, "", true);
     farm_.run();
-    if (world_.is_root()) observer_.end_work();
+    if (world_.is_root()) observer.end_work();
   }
 
-  const Genotypes& genotypes_;
-  const TraitSource& traits_;
-  const FitOptions& options_;
   const Communicator& world_;
-  FitObserver& observer_;
   Index fits_;
   Index batch_size_;
   Farm farm_;
@@ -177,10 +169,6 @@ class PathFit {
 
 }  // namespace
 
-void fit_along_paths(const Genotypes& genotypes, const TraitSource& traits,
-                     const FitOptions& options, const Teams& teams, Supervisor& supervisor,
-                     FitObserver& observer) {
-  PathFit(genotypes, traits, options, teams, supervisor, observer).run();
-}
+void fit_along_paths(const FitContext& context) { PathFit(context).run(); }
 
 }  // namespace winnow

@@ -28,8 +28,10 @@ class Loss {
   // Steps are taken on a quadratic model, whose Hessian is X' C X.
   /// Whether C is the identity.
   virtual bool is_quadratic() const { return true; }
-  /// C times the vector, until the next call.
-  virtual const Residual& curved(const Residual& vector) { return vector; }
+  /// C times the vector, until the next call; it may be the vector itself.
+  virtual const Residual& curved(const Residual& vector) {
+    return vector;  // NOLINT(bugprone-return-const-ref-from-parameter)
+  }
   /// Of C's diagonal.
   virtual double mean_curvature() const { return 1; }
   /// Takes C at the present effects, if it has changed by more than this share. Says whether so.

@@ -120,7 +120,7 @@ void Panel::list_columns() {
   };
   std::iota(order_.begin() + listed, order_.end(), listed);
   std::sort(order_.begin() + listed, order_.end(), by_column);
-  std::inplace_merge(order_.begin(), order_.begin() + listed, order_.end(), by_column);
+  std::ranges::inplace_merge(order_, order_.begin() + listed, by_column);
 }
 
 void Panel::complete(Regressors& regressors, Loss& loss, bool is_outdated) {

@@ -23,7 +23,7 @@ double area_under_curve(const arma::vec& observed, const arma::vec& predicted) {
   const arma::vec controls = arma::sort(predicted(arma::find(observed < observed.max())));
   double wins = 0;
   for (const double value : cases) {
-    const auto [first, last] = std::equal_range(controls.begin(), controls.end(), value);
+    const auto [first, last] = std::ranges::equal_range(controls, value);
     wins += static_cast<double>((first - controls.begin()) + (last - controls.begin())) / 2;
   }
   return wins / static_cast<double>(cases.n_elem * controls.n_elem);

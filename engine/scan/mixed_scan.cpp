@@ -33,9 +33,8 @@ double interpolate(const double* values, double place) {
 
 /// One trait and kinship K, with V = I + ratio * K at every node.
 struct Profile {
-  arma::vec log_determinants;
-  arma::vec squares;   ///< y' V^-1 y
-  arma::mat whitened;  ///< V^-1 y, in K's eigenvectors
+  const double* log_determinants;
+  std::vector<double> squares;  ///< y' V^-1 y
 
   /// At the marker's own restricted maximum likelihood. It has x' V^-1 y and x' V^-1 x.
   Test test(const double* scores, const double* norms, Index individuals, Index df) const {
@@ -53,7 +52,7 @@ struct Profile {
                              std::max(nearest - 1, 0.0), std::min(nearest + 1, nodes - 1.0), 26)
                              .first;
     return Test::by_least_squares(interpolate(scores, place), interpolate(norms, place),
-                                  interpolate(squares.memptr(), place), individuals, df);
+                                  interpolate(squares.data(), place), individuals, df);
   }
 };
 
@@ -103,19 +102,20 @@ class MixedScan final : public MarkerScan {
     const arma::vec log_determinants = -arma::sum(arma::log(inverses)).t();
     const std::span weights = own.covariates().weights();
     std::vector<Profile> profiles;
+    arma::mat rotated_traits(eigenvalues.n_elem, task_.traits.size());
     for (const Trait& trait : task_.traits) {
       arma::vec values(trait.response.values);
       if (!weights.empty()) values %= arma::sqrt(arma::vec(weights.data(), weights.size()));
-      values = eigenvectors.t() * values;
-      profiles.push_back(
-          {log_determinants, inverses.t() * arma::square(values), inverses.each_col() % values});
+      rotated_traits.col(profiles.size()) = values = eigenvectors.t() * values;
+      profiles.push_back({log_determinants.memptr(), arma::conv_to<std::vector<double>>::from(
+                                                         inverses.t() * arma::square(values))});
     }
     const Partition batches = Partition::regular(markers.size(), kinship_batch);
     for (Index batch = 0; batch < batches.size(); ++batch) {
       const arma::mat rotated = eigenvectors.t() * projected_rows(own, batches[batch]).t();
       const arma::mat norms = inverses.t() * arma::square(rotated);
       for (Index trait = 0; trait < profiles.size(); ++trait) {
-        const arma::mat scores = profiles[trait].whitened.t() * rotated;
+        const arma::mat scores = inverses.t() * (rotated.each_col() % rotated_traits.col(trait));
         for (Index at = 0, slot = batches[batch].first; at < scores.n_cols; ++at, ++slot) {
           sink(trait, markers[slot],
                profiles[trait]

@@ -47,20 +47,29 @@ void add_pairs(Snapshot findings, ScanResult& result) {
   result.pairs_significant = findings.at("counts")[1];
 }
 
+void report_all(std::span<const Trait> traits, Snapshot& findings, const ScanOptions& options,
+                const ScanReport& report) {
+  const std::span means(findings.at("means"));
+  for (Index at = 0; at < traits.size(); ++at) {
+    ScanResult result{options.is_logistic(traits[at]), means,
+                      as_tests(findings.at("tests")).subspan(at * means.size(), means.size())};
+    if (options.with_pairs) add_pairs(nested("pairs_", findings), result);
+    report(traits[at], result);
+  }
+}
+
 }  // namespace
 
 void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
                  const ScanOptions& options, const Teams& teams, Supervisor& supervisor,
-                 WorkObserver& observer,
-                 const std::function<void(const Trait&, const ScanResult&)>& report) {
+                 WorkObserver& observer, const ScanReport& report) {
   const Communicator& world = teams.world();
-  const Index markers = genotypes.markers;
   Farm farm(teams, options.threads, 1, supervisor);
   for (Index next = 0; next < traits.count;) {
     std::deque<Run> runs;
     std::vector<std::string> names;
     for (; runs.size() < teams.count() && next < traits.count; next += runs.back().traits.size()) {
-      runs.push_back({next + 1, next_run(traits, next, markers, options)});
+      runs.push_back({next + 1, next_run(traits, next, genotypes.markers, options)});
       for (const Trait& trait : runs.back().traits) names.push_back(trait.name);
     }
     std::unique_ptr<ScanJob> own;
@@ -83,14 +92,7 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
     for (const Run& run : runs) {
       Snapshot findings = farm.collect(run.ticket, [&] { return job->findings(); });
       farm.retire(run.ticket, next < traits.count);
-      world.on_root([&] {
-        for (Index at = 0; at < run.traits.size(); ++at) {
-          ScanResult result{options.is_logistic(run.traits[at]), findings.at("means"),
-                            as_tests(findings.at("tests")).subspan(at * markers, markers)};
-          if (options.with_pairs) add_pairs(nested("pairs_", findings), result);
-          report(run.traits[at], result);
-        }
-      });
+      world.on_root([&] { report_all(run.traits, findings, options, report); });
     }
   }
 }

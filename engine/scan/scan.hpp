@@ -40,11 +40,12 @@ struct ScanResult {
   double pairs_significant = 0;  ///< on the linear scale, listed or not
 };
 
+using ScanReport = std::function<void(const Trait&, const ScanResult&)>;
+
 /// Scans the traits in order, and reports each on the world's root. Each team takes traits with the
 /// same individuals at a time. Collective over the world.
 void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
                  const ScanOptions& options, const Teams& teams, Supervisor& supervisor,
-                 WorkObserver& observer,
-                 const std::function<void(const Trait&, const ScanResult&)>& report);
+                 WorkObserver& observer, const ScanReport& report);
 
 }  // namespace winnow

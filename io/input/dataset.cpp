@@ -32,22 +32,22 @@ const std::vector<InputFile>& Dataset::files() {
 }
 
 Genotypes Dataset::load_genotypes(const Teams& teams, Index threads) {
-  std::optional<Genotypes> all;
+  Genotypes all{Shard(0), nullptr, {}};
   teams.world().agree_on_input(
       [&] { all = load_slice({0, map_order_.file_indices.size()}, teams.own(), threads); });
-  all->chromosome_starts = map_order_.chromosome_starts;
-  if (!with_candidates_) return std::move(*all);
+  all.chromosome_starts = map_order_.chromosome_starts;
+  if (!with_candidates_) return all;
   teams.world().agree_on([&] {
     if (records_.candidates().empty()) return;
-    all->candidates = genotypes_
-                          ->load({records_.candidates(), map_order_.file_indices, all->shard,
-                                  ColumnUse::prediction},
-                                 threads)
-                          .columns;
+    all.candidates = genotypes_
+                         ->load({records_.candidates(), map_order_.file_indices, all.shard,
+                                 ColumnUse::prediction},
+                                threads)
+                         .columns;
   });
-  add_call_rates(*all->columns, all->shard);
-  if (all->candidates) add_call_rates(*all->candidates, all->shard);
-  return std::move(*all);
+  add_call_rates(*all.columns, all.shard);
+  if (all.candidates) add_call_rates(*all.candidates, all.shard);
+  return all;
 }
 
 Partition Dataset::slices(Index cores) const {

@@ -184,11 +184,11 @@ class GroupTable {
       const MarkerRange range{order_.chromosome_starts[at], order_.chromosome_starts[at + 1]};
       chromosomes.emplace(plain_chromosome(marker(range.first).chromosome), range);
     }
-    std::vector<double> distances(labels_.size(), INFINITY);
-    std::vector<bool> is_contested(labels_.size());
+    distances_.assign(labels_.size(), INFINITY);
+    is_contested_.resize(labels_.size());
     CommaWatch commas(table_.separator());
     Index intervals = 0;
-    Index empty = 0;
+    std::vector<std::string> empty;
     while (table_.next()) {
       // A BED file counts from 0, and leaves out its end.
       const double start =
@@ -204,18 +204,10 @@ class GroupTable {
       for (auto [at, last] =
                chromosomes.equal_range(plain_chromosome(table_.fields()[*chromosome]));
            at != last && !is_missing(label); ++at) {
-        const MarkerRange inside = within(at->second, start, end);
-        is_empty = is_empty && inside.size() == 0;
-        for (Index index = inside.first; index < inside.last; ++index) {
-          const double distance = std::abs(marker(index).position - (start + end) / 2);
-          if (!labels_[index].empty() && labels_[index] != label) is_contested[index] = true;
-          if (distance >= distances[index]) continue;
-          distances[index] = distance;
-          labels_[index] = label;
-        }
+        is_empty = !claim(within(at->second, start, end), (start + end) / 2, label) && is_empty;
       }
       ++intervals;
-      empty += is_empty ? 1 : 0;
+      if (is_empty) empty.push_back(label);
     }
     commas.check();
     if (std::ranges::all_of(labels_, &std::string::empty)) {
@@ -224,14 +216,27 @@ class GroupTable {
           "write chromosomes and positions alike",
           table_.path(), marker(0).position, in_quotes(marker(0).chromosome));
     }
-    if (empty > 0) {
-      log_.line("{}: no marker lies in {} of {}; if that is a surprise, check the genome build",
-                table_.path(), empty, count_of(intervals, "interval"));
+    if (!empty.empty()) {
+      log_.line(
+          "{}: no marker lies in {} of {} ({}); if that is a surprise, check the genome build",
+          table_.path(), empty.size(), count_of(intervals, "interval"), some_of(empty));
     }
-    if (const Index contested = std::ranges::count(is_contested, true); contested > 0) {
+    if (const Index contested = std::ranges::count(is_contested_, true); contested > 0) {
       log_.line("{}: {} in several intervals, each put in the one with the nearest middle",
                 table_.path(), count_of(contested, "marker"));
     }
+  }
+
+  /// Says whether there were any markers.
+  bool claim(MarkerRange inside, double middle, const std::string& label) {
+    for (Index index = inside.first; index < inside.last; ++index) {
+      const double distance = std::abs(marker(index).position - middle);
+      if (!labels_[index].empty() && labels_[index] != label) is_contested_[index] = true;
+      if (distance >= distances_[index]) continue;
+      distances_[index] = distance;
+      labels_[index] = label;
+    }
+    return inside.size() > 0;
   }
 
   MarkerRange within(MarkerRange chromosome, double start, double end) const {
@@ -250,6 +255,8 @@ class GroupTable {
   std::unordered_multimap<std::string, Index> by_name_;  ///< in lower case
   TableReader table_;
   Labels labels_;
+  std::vector<double> distances_;  ///< from the middle of each marker's interval
+  std::vector<bool> is_contested_;
 };
 
 Labels chromosomes_of(const MarkerTable& markers, const MapOrder& order) {

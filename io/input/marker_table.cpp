@@ -3,13 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/core.h>
+
+#include "io/text/numbers.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
 
 std::string plain_chromosome(std::string_view name) {
   const std::string lower = lower_case(name);
-  return lower.substr(lower.starts_with("chr") ? 3 : 0);
+  const std::string bare = lower.substr(lower.starts_with("chr") ? 3 : 0);
+  const auto number = parse_number(bare);
+  return number && *number == std::floor(*number) ? fmt::format("{}", *number) : bare;
 }
 
 void MarkerTable::add(const Marker& marker) {

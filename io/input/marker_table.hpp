@@ -18,7 +18,8 @@ struct Marker {
   std::string_view other_allele;
 };
 
-/// In lower case and without "chr", for comparing the names in two files.
+/// In lower case, without "chr" and with whole numbers written one way, for comparing the names in
+/// two files.
 std::string plain_chromosome(std::string_view name);
 
 /// The markers of a file in its order, stored compactly: there may be many millions.

@@ -32,6 +32,7 @@ EXPECTED = ["A", "A", "snp3", "snp4", "snp5", "B", "B", "snp8", "snp9", "snp10",
     "E1\tA\t1\t10000\t20000\nE2\tB\t2\t15000\t39999\nE3\tA\t3\t40000\t\"1,040,000\"\n",
     "#chrom txStart txEnd name2\nchr1 10000 20000 A\nchr2 15000 39999 B\nchr3 40000 40000 A\n",
     "A 1 10000 20000 + x\nB 2 15000 39999 - y\nA 3 40000 40000 + z\n",
+    "gene,chr,start,end\nA,1.0,1e4,2e4\nB,02,15000,39999\nA,3.0,40000,40000\n",
     "1 10000 20000 A\n2 15000 39999 B\n3 40000 40000 A\n",
     "A 1 10000 20000\nB 2 15000 39999\nA 3 40000 40000\n"])
 def test_forms(fit, text):
