@@ -177,7 +177,11 @@ void PenalisedSolver::converge(double tolerance, Precision precision) {
     // A sweep's changes only hint at what is left, so each round asks for more than the last.
     if (round > 0 && violation_ < 10 * limit) aim /= 2;
     step(std::max(aim, (loss_.is_quadratic() ? 0.01 : 0.03) * violation_));
+    const double before = violation_;
     check(limit, precision);
+    // A few individuals' weights, such as a rare allele's carriers', can matter and yet weigh
+    // little.
+    model_is_poor_ = model_is_poor_ || violation_ > before / 3;
   }
   has_converged_ = violation_ <= limit;
   release_idle_groups(false);
@@ -243,7 +247,8 @@ bool PenalisedSolver::has_twin(Index column, std::span<const double> held,
 
 void PenalisedSolver::step(double tolerance) {
   has_stepped_ = true;
-  panel_.complete(regressors_, loss_, loss_.renew_curvature(overshot_ ? 0 : 0.1));
+  panel_.complete(regressors_, loss_,
+                  loss_.renew_curvature(std::exchange(model_is_poor_, false) ? 0 : 0.1));
   std::vector<double> scores;
   std::vector<double> start;
   gather(panel_.columns(), watch_.scores(), scores);
@@ -254,7 +259,7 @@ void PenalisedSolver::step(double tolerance) {
 
   const double highest = objective() * (1 + 1e-10);
   move_to(end);
-  overshot_ = objective() > highest;
+  model_is_poor_ = objective() > highest;
   for (Index halving = 0; objective() > highest && halving < 20; ++halving) {
     for (Index at = 0; at < end.size(); ++at) end[at] = std::midpoint(start[at], end[at]);
     move_to(end);

@@ -83,8 +83,8 @@ class PenalisedSolver {
   double loss_value_ = 0;
   double violation_ = 0;
   bool has_converged_ = true;
-  bool overshot_ = false;
-  bool has_stepped_ = false;  ///< since the last prediction of ridge
+  bool model_is_poor_ = false;  ///< the last step overshot, or gained little
+  bool has_stepped_ = false;    ///< since the last prediction of ridge
 
   std::vector<double> group_effects_;
   std::vector<double> group_scores_;

@@ -327,6 +327,16 @@ def test_a_separated_binary_trait():
     assert "separate" in refusal("fit", *data, "--lambda", 0)
 
 
+def test_a_rare_allele_whose_carriers_are_all_cases():
+    study = Study(markers=10)
+    study.genotypes = [
+        "--geno", write_geno("rare.csv", np.c_[np.arange(211) < 2, study.calls[:, 0]])
+    ]
+    done = winnow("fit", *study.words(status=np.r_[1, 1, study.cases[2:]]), "--model", "lasso",
+                  "--lambda", 1e-5)
+    assert "WARNING" not in done.stdout and parameter("winnow", "kkt_violation") < 1e-5
+
+
 def test_refusals():
     study = Study(markers=300)
     for options, cause in [
