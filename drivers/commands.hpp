@@ -24,6 +24,7 @@ struct Invocation {
 
 void run_fit(const Invocation& invocation);
 void run_scan(const Invocation& invocation);
+void run_select(const Invocation& invocation);
 void run_predict(const Invocation& invocation);
 void run_cv(const Invocation& invocation);
 void run_simulate(const Invocation& invocation);

@@ -2,7 +2,10 @@
 
 #include "drivers/fitting_run.hpp"
 #include "drivers/model_options.hpp"
+#include "drivers/resampling_options.hpp"
+#include "engine/error.hpp"
 #include "io/input/fold_plan.hpp"
+#include "io/output/fit_claims.hpp"
 #include "io/output/fit_results.hpp"
 #include "io/output/fit_summary.hpp"
 #include "io/text/strings.hpp"
@@ -17,6 +20,7 @@ struct FitArguments {
   std::string model = models().front().name;
   std::string folds = "10";
   double fdr = 0.05;
+  ResamplingArguments resampling;
 };
 
 void add_options(CommandLine& command_line, FitArguments& arguments) {
@@ -25,20 +29,48 @@ void add_options(CommandLine& command_line, FitArguments& arguments) {
   command_line.section("Model");
   command_line.add("--model NAME", arguments.model,
                    fmt::format("One of {}", fmt::join(model_names(), ", ")));
-  command_line.add_number("--fdr X", arguments.fdr, 0, 1,
-                          "Bayesian false discovery rate of the QTL list");
   add_model_options(command_line, arguments.fitting, arguments.input);
   add_fold_options(command_line, "Folds of --tune cv", arguments.folds, arguments.input);
+  add_permutation_options(command_line, arguments.resampling, arguments.input);
+  command_line.add("--kinship", arguments.resampling.with_kinship,
+                   "Permute so that relatives still resemble each other");
+  command_line.needs("--permutations");
+  command_line.add_number("--fdr X", arguments.fdr, 0, 1,
+                          "Bayesian false discovery rate of the QTL list");
   add_run_options(command_line, arguments.run);
   add_farm_options(command_line, arguments.run);
+}
+
+/// Residuals cannot be whitened where whole records are permuted.
+void check_kinship(ResamplingArguments& resampling, const FitOptions& options,
+                   const Records& records) {
+  for (Index index = 0; index < records.traits().size() && resampling.replicates; ++index) {
+    const Trait trait = records.trait(index);
+    if (!options.permutes_records(trait)) continue;
+    resampling.offers_kinship = false;
+    if (!resampling.with_kinship) continue;
+    throw InputError(
+        "trait {}: --kinship permutes residuals, which a fit {} cannot take; use --within instead, "
+        "or {}",
+        in_quotes(trait.name),
+        trait.random_factors.empty() ? "of cases and controls" : "with --random",
+        trait.random_factors.empty() ? "--family gaussian" : "name the factor in --covar-name");
+  }
+  if (resampling.with_kinship) refuse_large_kinships(records);
 }
 
 void log_what_to_open(const std::string& out, const FitOptions& options, bool has_groups,
                       Log& log) {
   std::string first;
   if (options.has_regions()) first += out + ".regions.tsv for the QTL, ";
+  if (options.permutations.replicates > 0) first += out + ".significance.tsv for the thresholds, ";
   if (has_groups) first += out + ".groups.tsv for the groups, ";
   if (options.features.has_pairs) first += out + ".pairs.tsv for the interactions, ";
+  if (options.permutations.replicates > 0) {
+    log.line(
+        "The permutations test that no marker has an effect. A significant one shows that some "
+        "marker has, and need not be that one.");
+  }
   log.line(
       "Open {1}{0}.predictions.tsv for genetic values, {0}.markers.tsv for effects and {0}.{2}.\n"
       "{0}.h5 holds them all, and is what winnow predict --fit takes.",
@@ -66,15 +98,23 @@ void run_fit(const Invocation& invocation) {
   FitOptions options;
   std::optional<FoldPlan> plan;
   std::unique_ptr<FitResults> results;
+  std::unique_ptr<Significance> significance;
+  ResamplingArguments& resampling = arguments.resampling;
   invocation.world.agree_on([&] {
     options = choose_fits({&arguments.model, 1}, command_line, arguments.fitting, arguments.input,
                           data, run.threads())[0];
+    options.permutations = resampling.plan(options.seed, data);
+    check_kinship(resampling, options, records);
+    check_permutations(resampling, arguments.input, data, log);
     log_choices({&options, 1}, data, log);
     const std::optional<Index> count = FoldPlan::count_in(arguments.folds);
     if (!count || !arguments.input.leave_out.empty())
       plan.emplace(arguments.folds, data, arguments.input, options.seed, log);
     options.regression.folds = count ? *count : plan->folds(0).levels.size();
-    if (invocation.world.is_root()) results = std::make_unique<FitResults>(run.files(), data);
+    if (!invocation.world.is_root()) return;
+    results = std::make_unique<FitResults>(run.files(), data);
+    significance = std::make_unique<Significance>(run.files(), resampling.level,
+                                                  scheme_of(resampling, arguments.input));
   });
   Provenance provenance;
   if (plan) provenance.files = plan->files();
@@ -83,7 +123,10 @@ void run_fit(const Invocation& invocation) {
                               {"model", arguments.model},
                               {"folds", provenance.files.empty() ? arguments.folds : "file"},
                               {"fdr", fmt::format("{}", arguments.fdr)}});
+  add_settings(resampling, arguments.input, provenance.settings);
   run.start({&options, 1}, records.traits().size(), provenance);
+  invocation.world.agree_on_input(
+      [&] { check_structure(resampling, arguments.input, data, run.genotypes(), log); });
 
   const auto make_trait = [&](Index index) {
     Trait trait = records.trait(index);
@@ -98,11 +141,16 @@ void run_fit(const Invocation& invocation) {
       },
       [&](const Trait& trait, const Posterior& posterior) {
         const MarkerRows rows(data.markers(), data.map_order());
-        const FitTables tables{rows, data.groups(), trait, posterior, arguments.fdr};
+        const FitTables tables{rows,      data.groups(), trait,
+                               posterior, arguments.fdr, resampling.level};
         results->add(tables, log);
         log_summary(tables, options.limits(), log);
+        add_claims(tables, *significance, log);
       });
-  run.commit([&] { results->finish(); });
+  run.commit([&] {
+    results->finish();
+    significance->finish(log);
+  });
   log_what_to_open(arguments.run.out, options, !data.groups().names.empty(), log);
 }
 

@@ -52,7 +52,8 @@ FittingRun::FittingRun(const Invocation& invocation, const RunOptions& options,
 void FittingRun::start(std::span<const FitOptions> fits, Index traits, Provenance provenance) {
   const FitOptions& widest = *std::ranges::max_element(fits, {}, &FitOptions::jobs_per_trait);
   provenance.seed = static_cast<std::int64_t>(widest.seed);
-  start(traits / widest.joint_traits * widest.jobs_per_trait(),
+  start(std::max(widest.permutations.replicates,
+                 traits / widest.joint_traits * widest.jobs_per_trait()),
         widest.useful_parts(data_->records().individuals().size()), true, std::move(provenance));
 }
 
@@ -69,6 +70,8 @@ void FittingRun::start(Index jobs, Index useful_ranks_per_job, bool holds_genoty
   invocation_.world.on_root([&] {
     checkpoints_ = std::make_unique<Checkpoints>(
         options_.out, [this] { return this->provenance(); }, options_.restart);
+    archive_ = std::make_unique<ReplicateArchive>(
+        options_.out, [this] { return this->provenance(); }, options_.restart, *files_, log);
     log.open(options_.out + ".log", checkpoints_->resuming());
     if (checkpoints_->resuming()) log.line("Resuming from {}", checkpoints_->folder());
   });
@@ -83,14 +86,15 @@ Provenance FittingRun::provenance() const {
 
 void FittingRun::fit(const TraitSource& traits, const FitOptions& options, const Report& examined,
                      const Report& finished) {
-  RunSupervisor supervisor(checkpoints_.get(), options_.checkpoint_seconds, progress_, stopwatch_);
+  RunSupervisor supervisor = this->supervisor();
   Observer observer(*this, options.name(), examined, finished);
-  fit_traits({*genotypes_, traits, options, *teams_, supervisor, observer});
+  std::shared_ptr<Workspace> workspace;
+  fit_traits(traits, {*genotypes_, options, *teams_, supervisor, observer, workspace});
 }
 
 void FittingRun::scan(const TraitSource& traits, const ScanOptions& options,
                       const ScanReport& report) {
-  RunSupervisor supervisor(checkpoints_.get(), options_.checkpoint_seconds, progress_, stopwatch_);
+  RunSupervisor supervisor = this->supervisor();
   Observer observer(*this, "scan", {}, {});
   const Index markers = data_->map_order().file_indices.size();
   const Index slice =
@@ -101,6 +105,19 @@ void FittingRun::scan(const TraitSource& traits, const ScanOptions& options,
         return std::make_shared<Genotypes>(data_->load_slice(range, teams_->own(), threads()));
       }};
   scan_traits(source, traits, options, *teams_, supervisor, observer, report);
+}
+
+void FittingRun::select(const TraitSource& traits, const SelectOptions& options,
+                        const std::function<void(const Trait&, const Selection&)>& report) {
+  RunSupervisor supervisor = this->supervisor();
+  Observer observer(*this, "select", {}, {});
+  for (Index index = 0; index < traits.count; ++index) {
+    const Trait trait = traits.make(index);
+    const Selection selection =
+        select_markers(trait, fmt::format("{}{}-", traits.job_stem, index + 1),
+                       {*genotypes_, options, *teams_, supervisor, observer});
+    invocation_.world.on_root([&] { report(trait, selection); });
+  }
 }
 
 void FittingRun::commit(const std::function<void()>& write_rest) {

@@ -2,15 +2,18 @@
 
 #include "drivers/commands.hpp"
 #include "drivers/machine.hpp"
+#include "drivers/run_supervisor.hpp"
 #include "engine/scan/scan.hpp"
+#include "engine/selection/selection.hpp"
 #include "io/input/dataset.hpp"
 #include "io/output/checkpoints.hpp"
 #include "io/output/progress.hpp"
 
 namespace winnow {
 
-/// What `fit`, `cv` and `scan` do around their work: read, form teams, keep checkpoints, show
-/// progress and commit. All calls are collective, and come in the order in which they are declared.
+/// What `fit`, `cv`, `scan` and `select` do around their work: read, form teams, keep checkpoints,
+/// show progress and commit. All calls are collective, and come in the order in which they are
+/// declared.
 class FittingRun {
  public:
   using Report = std::function<void(const Trait&, const Posterior&)>;
@@ -29,16 +32,24 @@ class FittingRun {
   void start(std::span<const FitOptions> fits, Index traits, Provenance provenance);
   /// The same for any work. Unless it `holds_genotypes`, a scan reads them a slice at a time.
   void start(Index jobs, Index useful_ranks_per_job, bool holds_genotypes, Provenance provenance);
+  /// If it holds them.
+  const Genotypes& genotypes() const { return *genotypes_; }
+
   /// The reports are called on the world's root, as a FitObserver's are.
   void fit(const TraitSource& traits, const FitOptions& options, const Report& examined,
            const Report& finished);
   void scan(const TraitSource& traits, const ScanOptions& options, const ScanReport& report);
+  void select(const TraitSource& traits, const SelectOptions& options,
+              const std::function<void(const Trait&, const Selection&)>& report);
   /// `write_rest` is called on the world's root.
   void commit(const std::function<void()>& write_rest);
 
  private:
   class Observer;
 
+  RunSupervisor supervisor() {
+    return {checkpoints_.get(), archive_.get(), options_.checkpoint_seconds, progress_, stopwatch_};
+  }
   /// With the dataset's files.
   Provenance provenance() const;
 
@@ -52,6 +63,7 @@ class FittingRun {
   std::shared_ptr<Genotypes> genotypes_;
   Provenance provenance_;
   std::unique_ptr<Checkpoints> checkpoints_;
+  std::unique_ptr<ReplicateArchive> archive_;
   Progress progress_;
   double fitting_seconds_ = 0;
   std::vector<std::string> unconverged_;

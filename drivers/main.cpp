@@ -19,6 +19,8 @@ struct Command {
 constexpr std::array commands{
     Command{"fit", "fit a multi-locus model: QTL, effects and genetic values", run_fit},
     Command{"scan", "test each marker alone, or each pair", run_scan},
+    Command{"select", "choose markers and regions with a stated error rate, by the lasso",
+            run_select},
     Command{"predict", "apply a fit to new genotypes", run_predict},
     Command{"cv", "compare models by how well they predict", run_cv},
     Command{"simulate", "make genotypes and traits whose truth is known", run_simulate}};

@@ -167,7 +167,7 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
       throw InputError("--model names {} twice; name it once", in_quotes(name));
     FitOptions& fit = fits.emplace_back(choose_fit(name, arguments, input));
     fit.joint_traits = input.joint ? data.records().traits().size() : 1;
-    fit.regression.group_of = data.groups().group_of;
+    fit.features.group_of = data.groups().group_of;
     fit.threads = threads;
     read_feature_options(arguments, fit.features);
     refuse_other_responses(fit, input);

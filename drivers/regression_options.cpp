@@ -105,7 +105,15 @@ void refuse_unused_options(const CommandLine& command_line, std::span<const FitO
           [](const RegressionModel& model) { return model.kind != Kind::least_squares; });
   require({"--direction"},
           [](const RegressionModel& model) { return model.kind == Kind::stepwise; });
-  require({"--groups"}, [](const RegressionModel& /*model*/) { return true; });
+  const auto has_groups = [](const FitOptions& fit) {
+    return fit.model == nullptr || fit.has_regions();
+  };
+  if (command_line.was_given("--groups") && std::ranges::none_of(fits, has_groups)) {
+    throw InputError(
+        "--groups does not apply to {}, which gives every marker an effect; it is for --model "
+        "spike-slab, bayes-r, {}",
+        fits[0].name(), regression_names([](const RegressionModel& /*model*/) { return true; }));
+  }
 }
 
 void add_settings(const RegressionArguments& arguments, const RegressionOptions& options,

@@ -3,6 +3,7 @@
 #include "engine/parallel/farm.hpp"
 #include "io/output/checkpoints.hpp"
 #include "io/output/progress.hpp"
+#include "io/output/replicate_archive.hpp"
 
 namespace winnow {
 
@@ -12,10 +13,12 @@ void catch_stop_signals();
 /// Ties the farm to signals, the checkpoint timer and the progress display.
 class RunSupervisor final : public Supervisor {
  public:
-  /// `checkpoints` is null except on the world's root. `run` has timed the whole command.
-  RunSupervisor(const Checkpoints* checkpoints, double interval_seconds, Progress& progress,
-                const Stopwatch& run)
+  /// `checkpoints` and `archive` are null except on the world's root. `run` has timed the whole
+  /// command.
+  RunSupervisor(const Checkpoints* checkpoints, ReplicateArchive* archive, double interval_seconds,
+                Progress& progress, const Stopwatch& run)
       : checkpoints_(checkpoints),
+        archive_(archive),
         interval_seconds_(interval_seconds),
         progress_(progress),
         run_(run) {}
@@ -29,9 +32,14 @@ class RunSupervisor final : public Supervisor {
     checkpoints_->store(job, state);
   }
   Snapshot restore(const std::string& job) override { return checkpoints_->restore(job); }
+  void archive(const std::string& job, const Snapshot& outcomes) override {
+    archive_->store(job, outcomes);
+  }
+  Snapshot recall(const std::string& job) override { return archive_->recall(job); }
 
  private:
   const Checkpoints* checkpoints_;
+  ReplicateArchive* archive_;
   double interval_seconds_;
   Progress& progress_;
   const Stopwatch& run_;

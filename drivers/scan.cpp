@@ -1,4 +1,5 @@
 #include "drivers/fitting_run.hpp"
+#include "drivers/resampling_options.hpp"
 #include "engine/epistasis/pair_search.hpp"
 #include "engine/error.hpp"
 #include "engine/scan/marker_scan.hpp"
@@ -13,6 +14,7 @@ struct ScanArguments {
   InputOptions input;
   RunOptions run;
   ScanOptions scan;
+  ResamplingArguments resampling;
   std::uint64_t seed = 1;
 };
 
@@ -28,6 +30,7 @@ void add_options(CommandLine& command_line, ScanArguments& arguments) {
   command_line.add_number("--pairs N", scan.listed_pairs, 1, PairSearch::most_kept,
                           "How many of the best to list");
   command_line.needs("--epistasis");
+  add_permutation_options(command_line, arguments.resampling, arguments.input);
   add_seed_option(command_line, arguments.seed);
   add_run_options(command_line, arguments.run);
   add_farm_options(command_line, arguments.run);
@@ -41,18 +44,10 @@ void check_kinship(const ScanArguments& arguments, const Dataset& data, Log& log
         arguments.scan.with_pairs ? "--epistasis" : "--family binomial");
   }
   const Records& records = data.records();
+  refuse_large_kinships(records);
   for (Index trait = 0; trait < records.traits().size(); ++trait) {
-    const std::string& name = records.traits()[trait].name;
-    if (const Index count = std::ranges::count(records.members(trait), true);
-        count > most_related_individuals) {
-      throw InputError(
-          "trait {} has {}, and --kinship takes at most {}; choose fewer with --keep, or use "
-          "winnow fit, whose "
-          "markers absorb relatedness",
-          in_quotes(name), count_of(count, "individual"),
-          count_of(most_related_individuals, "individual"));
-    }
-    if (records.is_binary(trait)) log.line("{}: --kinship tests it on a linear scale", name);
+    if (records.is_binary(trait))
+      log.line("{}: --kinship tests it on a linear scale", records.traits()[trait].name);
   }
   if (data.map_order().chromosome_starts.size() > 2) return;
   log.line(
@@ -79,9 +74,14 @@ void run_scan(const Invocation& invocation) {
   const Dataset& data = run.data();
   ScanOptions& options = arguments.scan;
   options.threads = run.threads();
+  ResamplingArguments& resampling = arguments.resampling;
+  resampling.with_kinship = options.with_kinship;
+  resampling.offers_kinship = !options.with_pairs && arguments.input.family != "binomial";
+  options.permutations = resampling.plan(arguments.seed, data);
   invocation.world.agree_on([&] {
     refuse_weighted_logistic(arguments.input);
     if (options.with_kinship) check_kinship(arguments, data, log);
+    check_permutations(resampling, arguments.input, data, log);
   });
 
   Provenance provenance{.command = {},
@@ -89,28 +89,38 @@ void run_scan(const Invocation& invocation) {
                         .settings = settings_of(arguments.input, options.least_frequency, data),
                         .files = {}};
   provenance.settings.insert({{"command", "scan"},
-                              {"kinship", fmt::format("{}", options.with_kinship)},
+
                               {"epistasis", fmt::format("{}", options.with_pairs)},
                               {"pairs", std::to_string(options.listed_pairs)}});
-  const bool holds_genotypes =
-      options.with_kinship || options.with_pairs || data.slices(1).size() == 1;
-  run.start(1, invocation.world.size(), holds_genotypes, provenance);
+  add_settings(resampling, arguments.input, provenance.settings);
+  const bool holds_genotypes = resampling.replicates || options.with_kinship ||
+                               options.with_pairs || data.slices(1).size() == 1;
+  // With kinship, the permutations go with each chromosome's scan.
+  run.start(options.with_kinship ? 1 : resampling.replicates.value_or(1), invocation.world.size(),
+            holds_genotypes, provenance);
+  if (resampling.replicates)
+    invocation.world.agree_on_input(
+        [&] { check_structure(resampling, arguments.input, data, run.genotypes(), log); });
   std::optional<ScanResults> results;
-  if (invocation.world.is_root())
-    results.emplace(run.files(), data.markers(), data.map_order(), options);
+  std::optional<Significance> significance;
+  if (invocation.world.is_root()) {
+    significance.emplace(run.files(), resampling.level, scheme_of(resampling, arguments.input));
+    results.emplace(run.files(), data.markers(), data.map_order(), options, *significance);
+  }
   run.scan(
       {data.records().traits().size(), [&](Index index) { return data.records().trait(index); }},
       options,
       [&](const Trait& trait, const ScanResult& result) { results->add(trait, result, log); });
-  run.commit([] {});
+  run.commit([&] { significance->finish(log); });
   log.line(
       "Each p tests that a marker is not associated with the trait beside the covariates; any "
       "marker linked "
-      "to a QTL is.{1}\nOpen {0}.markers.tsv for all markers{2}.",
+      "to a QTL is.{1}\nOpen {0}.markers.tsv for all markers{2}, and {0}.significance.tsv for the "
+      "thresholds.",
       out,
       options.with_pairs ? "\nA pair's tests that its product adds nothing to the two markers."
                          : "",
-      options.with_pairs ? fmt::format(", and {}.pairs.tsv for the best pairs", out) : "");
+      options.with_pairs ? fmt::format(", {}.pairs.tsv for the best pairs", out) : "");
 }
 
 }  // namespace winnow

@@ -10,7 +10,17 @@
 namespace winnow {
 
 /// What a stream is for. The values key the generator: append, never reorder.
-enum class Stream : std::uint64_t { start, sweep, genotypes, traits, folds, probes };
+enum class Stream : std::uint64_t {
+  start,
+  sweep,
+  genotypes,
+  traits,
+  folds,
+  probes,
+  permutation,
+  halves,
+  perturbation
+};
 
 /// A Philox stream that belongs to a piece of work, not to the worker that runs it.
 class Rng {

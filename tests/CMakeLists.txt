@@ -7,8 +7,9 @@ target_link_libraries(test_support PUBLIC winnow_io winnow_armadillo Boost::unit
 
 # One program, and a test for each file: NAME_test.cpp holds the suite NAME_tests.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
-list(FILTER test_sources EXCLUDE REGEX "(enumeration|geweke|variational)_test")
-set(oracle_sources engine/enumeration_test.cpp engine/geweke_test.cpp engine/variational_test.cpp)
+list(FILTER test_sources EXCLUDE REGEX "(enumeration|geweke|resampling|variational)_test")
+set(oracle_sources engine/enumeration_test.cpp engine/geweke_test.cpp engine/resampling_test.cpp
+                   engine/variational_test.cpp)
 add_library(oracle_tests OBJECT ${oracle_sources})
 target_link_libraries(oracle_tests PUBLIC test_support)
 add_executable(unit_tests ${test_sources})
@@ -28,4 +29,5 @@ foreach(script IN LISTS program_tests)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT WINNOW=$<TARGET_FILE:winnow> COST 100)
 endforeach()
 # These interrupt runs at a chosen moment, or keep several ranks busy.
-set_tests_properties(test_output test_reproducibility test_calibration PROPERTIES PROCESSORS 2)
+set_tests_properties(test_output test_reproducibility test_calibration test_error_rates
+                     PROPERTIES PROCESSORS 2)

@@ -121,3 +121,23 @@ plant_mistake(testing_a_product_without_its_second_marker
 plant_mistake(exchanging_without_the_other_effects
   test_epistasis.py::test_ridge_learns_one_ratio_for_markers_and_one_for_pairs engine/likelihoods/gaussian.cpp
   "own_evidence() + of_others" "own_evidence() + Evidence{of_others.count, 0}")
+
+plant_mistake(permuting_without_projecting_again
+  test_permutations.py::test_a_scan_converges_to_the_enumeration[covariate] engine/resampling/shuffler.cpp
+  "covariates.project_out(values);" "")
+
+plant_mistake(trusting_rough_products
+  resampling_tests/rough_products_never_miss_the_largest_lod engine/data/rough_products.cpp
+  "unit * (length_of(rest) +" "unit * (0 * length_of(rest) +")
+
+plant_mistake(testing_on_the_half_that_chose
+  test_select.py::test_a_split_chooses_on_one_half_and_tests_on_the_other engine/selection/splitting.cpp
+  "half(replicate, 1)" "half(replicate, 0)")
+
+plant_mistake(rounding_the_quota_up
+  test_select.py::test_stability_keeps_its_quota_and_its_bound engine/selection/stability.cpp
+  "std::sqrt(square) * (1 + 1e-12)" "std::ceil(std::sqrt(square))")
+
+plant_mistake(rescaling_each_perturbed_penalty
+  resampling_tests/a_perturbed_fit_meets_its_optimality_conditions engine/selection/reweighted_lasso.cpp
+  "false, divisor)" "false)")

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/data/among.hpp"
 #include "engine/error.hpp"
 #include "kernels/dense.hpp"
 
@@ -92,6 +93,30 @@ std::vector<double> CovariateBasis::functional(Index index) const {
   return weighted(direction(names_.size() + 1 - size() + index));
 }
 
+void CovariateBasis::root(std::span<double> values) const {
+  for (Index row = 0; row < weights_.size(); ++row) values[row] *= std::sqrt(weights_[row]);
+}
+
+void CovariateBasis::unroot(std::span<double> values) const {
+  for (Index row = 0; row < weights_.size(); ++row) values[row] /= std::sqrt(weights_[row]);
+}
+
+CovariateBasis CovariateBasis::reweighted(std::span<const double> factors) const {
+  std::vector<Covariate> covariates;
+  for (const std::string& name : names_) {
+    const std::span values = direction(covariates.size() + 1);
+    covariates.push_back({name, {values.begin(), values.end()}});
+  }
+  return {individuals_, covariates, weighted(factors)};
+}
+
+void CovariateBasis::reorder(std::span<const Index> order) {
+  weights_ = among(weights_, order);
+  for (Index column = 0; column < columns(); ++column) {
+    std::ranges::copy(among(direction(column), order), &directions_[column * individuals_]);
+  }
+}
+
 double CovariateBasis::squares(std::span<const double> values) const {
   return kernels::dot(weighted(values), values.data());
 }
@@ -99,8 +124,10 @@ double CovariateBasis::squares(std::span<const double> values) const {
 std::vector<double> CovariateBasis::project_out(std::span<double> values) const {
   std::vector<double> coordinates;
   for (Index column = 0; column <= names_.size(); ++column) {
-    coordinates.push_back(kernels::dot(weighted(values), direction(column).data()));
-    kernels::add_scaled(-coordinates.back(), direction(column).data(), values);
+    const double* along = direction(column).data();
+    coordinates.push_back(weights_.empty() ? kernels::dot(values, along)
+                                           : kernels::dot(weighted(values), along));
+    kernels::add_scaled(-coordinates.back(), along, values);
   }
   return coordinates;
 }

@@ -43,11 +43,20 @@ class CovariateBasis {
 
   /// Takes the span of W out of `values`, and returns its coordinates, the intercept's first.
   std::vector<double> project_out(std::span<double> values) const;
+  /// Multiplies values by the roots of the weights, which gives residuals one variance; and back.
+  void root(std::span<double> values) const;
+  void unroot(std::span<double> values) const;
   /// The weighted sum.
   double squares(std::span<const double> values) const;
 
   /// Turns coordinates into the intercept and the covariates' effects, in place.
   void to_coefficients(std::span<double> coordinates) const;
+
+  /// The same span, under the weights times these factors.
+  CovariateBasis reweighted(std::span<const double> factors) const;
+  /// Individual i gets the covariates and the weight of individual order[i].
+  void reorder(std::span<const Index> order);
+  bool operator==(const CovariateBasis&) const = default;
 
  private:
   std::vector<double> weighted(std::span<const double> values) const;

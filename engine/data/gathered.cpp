@@ -20,13 +20,13 @@ std::unique_ptr<Columns> gather(const Columns& columns, const Shard& shard,
   return columns.from_copies(tiles, use);
 }
 
-Genotypes gather(const Design& from, std::span<const Index> markers, Gathered::Rows rows) {
-  const Genotypes& all = from.genotypes();
+Genotypes gather(const Genotypes& all, std::span<const Index> markers, Gathered::Rows rows,
+                 Index contenders) {
   const Partition chromosomes = Partition(all.chromosome_starts).restricted(markers);
   Genotypes few{.shard = Shard(markers.size()),
                 .columns = gather(*all.columns, all.shard, markers, ColumnUse::fitting),
                 .chromosome_starts = {chromosomes.starts().begin(), chromosomes.starts().end()},
-                .screened_out = from.contenders() - markers.size()};
+                .screened_out = contenders - markers.size()};
   if (all.candidates && rows == Gathered::Rows::also_candidates) {
     few.candidates = gather(*all.candidates, all.shard, markers, ColumnUse::prediction);
   }
@@ -36,7 +36,11 @@ Genotypes gather(const Design& from, std::span<const Index> markers, Gathered::R
 }  // namespace
 
 Gathered::Gathered(const Design& from, std::span<const Index> markers, Rows rows, Index threads)
-    : genotypes_(gather(from, markers, rows)),
+    : genotypes_(gather(from.genotypes(), markers, rows, from.contenders())),
       design_(genotypes_, from.rows(), from.covariates(), 0, threads) {}
+
+Gathered::Gathered(const Genotypes& from, std::span<const Index> markers, const Trait& trait)
+    : genotypes_(gather(from, markers, Rows::fitted, markers.size())),
+      design_(genotypes_, RowSet(trait.rows, from.columns->rows()), trait.covariates, 0, 1) {}
 
 }  // namespace winnow

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/data/design.hpp"
+#include "engine/data/trait.hpp"
 
 namespace winnow {
 
@@ -12,6 +13,8 @@ class Gathered {
 
   /// Collective over the team. `markers` are usable, and ascend.
   Gathered(const Design& from, std::span<const Index> markers, Rows rows, Index threads);
+  /// The same for any markers, as a trait sees them.
+  Gathered(const Genotypes& from, std::span<const Index> markers, const Trait& trait);
 
   const Design& design() const { return design_; }
 

@@ -1,5 +1,6 @@
 #include "engine/features/features.hpp"
 
+#include "engine/data/among.hpp"
 #include "engine/epistasis/pair_search.hpp"
 #include "engine/error.hpp"
 #include "engine/features/screening.hpp"
@@ -31,6 +32,7 @@ Features::Features(const Genotypes& genotypes, std::span<const Trait> traits,
                    const FeatureOptions& options, Index threads)
     : all_markers_(genotypes, RowSet(traits[0].rows, genotypes.columns->rows()),
                    traits[0].covariates, options.least_frequency, threads),
+      group_of_(options.group_of),
       designs_{&all_markers_} {
   if (all_markers_.usable_markers() == 0) refuse_without_markers(traits[0]);
   const auto individuals = static_cast<double>(traits[0].rows.size());
@@ -39,6 +41,7 @@ Features::Features(const Genotypes& genotypes, std::span<const Trait> traits,
     count = static_cast<Index>(individuals / std::log(individuals));
   if (count < all_markers_.usable_markers()) {
     kept_ = screen_markers(all_markers_, traits, count, options.screening_rounds, threads);
+    group_of_ = groups_of_kept_ = among(options.group_of, kept_);
     designs_ = {
         &screened_.emplace(all_markers_, kept_, Gathered::Rows::also_candidates, threads).design()};
   }

@@ -14,10 +14,11 @@ struct FeatureOptions {
   static constexpr Index all = ~Index{0};
 
   double least_frequency = 0;
-  std::optional<Index> screened;  ///< how many markers screening keeps, or `automatic`
+  std::optional<Index> screened{};  ///< how many markers screening keeps, or `automatic`
   Index screening_rounds = 1;
   bool has_pairs = false;
-  Index pairs = automatic;  ///< how many a model takes, or `all`
+  Index pairs = automatic;            ///< how many a model takes, or `all`
+  std::span<const Index> group_of{};  ///< each marker's group, numbered from 0; may be empty
 
   bool looks_at_the_trait() const { return screened || has_pairs; }
 };
@@ -45,6 +46,9 @@ class Features {
   /// Empty if nothing was screened out.
   std::span<const Index> kept() const { return kept_; }
 
+  /// The groups of those markers that a model takes.
+  std::span<const Index> group_of() const { return group_of_; }
+
   /// On the team's root: all markers' "means" and "scales"; those "kept"; and the pairs' "firsts",
   /// "seconds", "linkages", "pair_means" and "pair_scales". Collective.
   Snapshot describe() const;
@@ -55,6 +59,8 @@ class Features {
 
   Design all_markers_;
   std::vector<Index> kept_;
+  std::vector<Index> groups_of_kept_;
+  std::span<const Index> group_of_;
   std::optional<Gathered> screened_;
   std::vector<Index> paired_;  ///< among the kept markers
   std::optional<Gathered> paired_markers_;

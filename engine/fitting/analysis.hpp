@@ -30,6 +30,11 @@ class Analysis {
   /// Instead of those that it would find.
   void take_regions(Partition regions) { regions_ = std::move(regions); }
 
+  /// Each marker's group, for a model that counts how often groups hold a QTL. May be empty.
+  std::span<const Index> group_of() const { return group_of_; }
+  Index groups() const { return group_of_.empty() ? 0 : std::ranges::max(group_of_) + 1; }
+  void take_groups(std::span<const Index> group_of) { group_of_ = group_of; }
+
   // These are made on the first call, which is collective, and must precede the farm's threads.
   const Partition& regions();
   /// For rules under which few markers change.
@@ -43,6 +48,7 @@ class Analysis {
   AnalysisOptions options_;
   const Design& design_;
   std::deque<Sweeper> sweepers_;
+  std::span<const Index> group_of_;
   std::optional<Partition> regions_;
   std::optional<SweepPlan> plan_;
   std::optional<WindowGram> gram_;

@@ -8,14 +8,13 @@
 #include "engine/variational/approximation.hpp"
 
 namespace winnow {
-namespace {
 
-/// What the jobs of a trait share, and of the next ones if their Features are the same.
 struct Workspace {
   Workspace(const Genotypes& genotypes, const Trait& trait, const FeatureOptions& of_features,
             const AnalysisOptions& options)
       : features(genotypes, {&trait, 1}, of_features, options.workers * options.threads_per_worker),
         analyses(features.designs(), options) {
+    analyses[0].take_groups(features.group_of());
     if (features.kept().empty()) return;
     // Regions must not depend on the trait, as screening does.
     const Partition regions = Analysis(features.all_markers(), options).regions();
@@ -27,6 +26,8 @@ struct Workspace {
   Analyses analyses;
   std::vector<double> region_starts;  ///< among all markers, if some were screened out
 };
+
+namespace {
 
 /// A trait whose jobs are in the farm.
 struct LiveTrait {
@@ -55,25 +56,26 @@ Index batch_size_for(const FitOptions& options, Index teams, const Genotypes& ge
 
 class Fit : FitContext {
  public:
-  explicit Fit(const FitContext& context)
+  Fit(const TraitSource& source, const FitContext& context)
       : FitContext(context),
+        traits_(source),
         world_(teams.world()),
-        batch_size_(std::min(traits.count, batch_size_for(options, teams.count(), genotypes))),
+        batch_size_(std::min(traits_.count, batch_size_for(options, teams.count(), genotypes))),
         jobs_per_team_(divide_up(batch_size_ * options.jobs_per_trait(), teams.count())),
         farm_(teams, options.threads, jobs_per_team_, supervisor) {}
 
   void run() {
-    for (Index first = 0; first < traits.count; first += batch_size_) {
-      const Index last = std::min(first + batch_size_, traits.count);
+    for (Index first = 0; first < traits_.count; first += batch_size_) {
+      const Index last = std::min(first + batch_size_, traits_.count);
       std::vector<LiveTrait> batch;
       for (Index index = first; index < last; ++index)
-        batch.push_back({index + 1, traits.make(index)});
+        batch.push_back({index + 1, traits_.make(index)});
       if (options.method != Method::gibbs) approximate(batch);
       if (options.method != Method::variational) sample(batch);
       for (LiveTrait& live : batch) {
         // A resumed run writes these traits' results again, from their finished jobs.
         for (const Farm::Ticket ticket : live.tickets) {
-          farm_.retire(ticket, last < traits.count || traits.more_follow);
+          farm_.retire(ticket, last < traits_.count || traits_.more_follow);
         }
         world_.on_root([&] { observer.finished(live.trait, live.posterior); });
       }
@@ -129,7 +131,7 @@ class Fit : FitContext {
         auto job = std::make_unique<Chain>(
             live.workspace->analyses, live.trait, *options.model, options.priors,
             ChainOptions{options.seed, chain, options.schedule.burn_in,
-                         !options.is_for_prediction});
+                         !options.is_for_prediction && !options.is_permuted});
         if (!start.empty()) job->start_from(start.at("effects"), start.at("inclusions"));
         live.chains.back() = job.get();
         return job;
@@ -141,7 +143,7 @@ class Fit : FitContext {
   }
 
   std::string job_name(const LiveTrait& live, std::string_view job) const {
-    return fmt::format("{}{}-{}", traits.job_stem, live.number, job);
+    return fmt::format("{}{}-{}", traits_.job_stem, live.number, job);
   }
 
   std::span<const Farm::Ticket> chain_tickets(const LiveTrait& live) const {
@@ -159,10 +161,10 @@ class Fit : FitContext {
     world_.agree_on_input([&] {
       for (Index index = 0; index < batch.size(); ++index) {
         if (!farm_.takes_one_of_next(jobs, index * jobs)) continue;
-        std::shared_ptr<Workspace>& workspace = batch[index].workspace;
-        if (!workspace) workspace = workspace_for(batch[index].trait);
-        for (Index part = 0; part < workspace->analyses.size(); ++part) {
-          prepare(workspace->analyses[part], skips_markers);
+        std::shared_ptr<Workspace>& own = batch[index].workspace;
+        if (!own) own = workspace_for(batch[index].trait);
+        for (Index part = 0; part < own->analyses.size(); ++part) {
+          prepare(own->analyses[part], skips_markers);
         }
       }
     });
@@ -178,15 +180,16 @@ class Fit : FitContext {
   }
 
   std::shared_ptr<Workspace> workspace_for(const Trait& trait) {
-    if (latest_ && !options.features.looks_at_the_trait() &&
-        std::ranges::equal(latest_->features.all_markers().rows().rows(), trait.rows)) {
-      return latest_;
+    if (workspace && !options.features.looks_at_the_trait() &&
+        std::ranges::equal(workspace->features.all_markers().rows().rows(), trait.rows) &&
+        workspace->features.all_markers().covariates() == trait.covariates) {
+      return workspace;
     }
-    latest_.reset();
+    workspace.reset();
     const Index genotype_bytes = genotypes.shard.markers() / genotypes.shard.team().size() *
                                  genotypes.columns->column_bytes();
     const Index cache_bytes = AnalysisOptions{}.cache_bytes + genotype_bytes / 20;
-    latest_ = std::make_shared<Workspace>(
+    workspace = std::make_shared<Workspace>(
         genotypes, trait, options.features,
         AnalysisOptions{
             .sampler = options.sampler,
@@ -198,7 +201,7 @@ class Fit : FitContext {
             .threads_per_sweep =
                 std::min(farm_.threads_per_job(), options.useful_parts(trait.rows.size())),
             .cache_bytes = cache_bytes / std::min(batch_size_, jobs_per_team_)});
-    return latest_;
+    return workspace;
   }
 
   void work_on(const std::vector<LiveTrait>& batch) {
@@ -261,6 +264,7 @@ class Fit : FitContext {
       auto& [features, analyses, region_starts] = *live.workspace;
       Snapshot made = features.describe();
       made["region_starts"] = region_starts;
+      if (options.is_permuted) return made;
       made["genetic_values"] =
           analyses.genetic_values(0).of(list_effects(posterior.markers.effect));
       if (!options.is_for_prediction) {
@@ -273,15 +277,17 @@ class Fit : FitContext {
     if (world_.is_root()) complete_posterior(live.trait, options, std::move(products), posterior);
   }
 
+  const TraitSource& traits_;
   const Communicator& world_;
   Index batch_size_;
   Index jobs_per_team_;
-  std::shared_ptr<Workspace> latest_;
   Farm farm_;
 };
 
 }  // namespace
 
-void fit_with_priors(const FitContext& context) { Fit(context).run(); }
+void fit_with_priors(const TraitSource& traits, const FitContext& context) {
+  Fit(traits, context).run();
+}
 
 }  // namespace winnow

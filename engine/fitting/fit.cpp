@@ -19,9 +19,60 @@ ConvergenceLimits FitOptions::limits() const {
   return {.judge_the_prior = model == nullptr || !model->has_loose_parameters};
 }
 
-void fit_traits(const FitContext& context) {
+ObservedWork::ObservedWork(WorkObserver& observer, const Communicator& world,
+                           std::span<const Trait> traits, std::string_view goal)
+    : observer_(world.is_root() ? &observer : nullptr) {
+  std::vector<std::string> names(traits.size());
+  std::ranges::transform(traits, names.begin(), &Trait::name);
+  if (observer_ != nullptr) observer_->begin_work(names, goal, false);
+}
+
+ObservedWork::~ObservedWork() {
+  if (observer_ != nullptr) observer_->end_work();
+}
+
+namespace {
+
+void fit_once(const TraitSource& traits, const FitContext& context) {
   const auto fit = context.options.method == Method::regression ? fit_along_paths : fit_with_priors;
-  fit(context);
+  fit(traits, context);
+}
+
+class Keeper final : public FitObserver {
+ public:
+  explicit Keeper(FitObserver& other) : other_(other) {}
+
+  void begin_work(std::span<const std::string> traits, std::string_view goal,
+                  bool is_open_ended) override {
+    other_.begin_work(traits, goal, is_open_ended);
+  }
+  void end_work() override { other_.end_work(); }
+  void examined(const Trait& trait, const Posterior& posterior) override {
+    other_.examined(trait, posterior);
+  }
+  void finished(const Trait& /*trait*/, const Posterior& posterior) override {
+    posteriors.push_back(posterior);
+  }
+
+  std::vector<Posterior> posteriors;
+
+ private:
+  FitObserver& other_;
+};
+
+}  // namespace
+
+void fit_traits(const TraitSource& traits, const FitContext& context) {
+  (context.options.permutations.replicates > 0 ? fit_and_permute : fit_once)(traits, context);
+}
+
+std::vector<Posterior> fit_and_keep(std::span<const Trait> traits, const std::string& job_stem,
+                                    const FitContext& context) {
+  const auto& [genotypes, options, teams, supervisor, observer, workspace] = context;
+  Keeper keeper(observer);
+  fit_once({traits.size(), [=](Index index) { return traits[index]; }, job_stem, true},
+           {genotypes, options, teams, supervisor, keeper, workspace});
+  return std::move(keeper.posteriors);
 }
 
 }  // namespace winnow

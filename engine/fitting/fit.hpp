@@ -5,6 +5,7 @@
 #include "engine/fitting/schedule.hpp"
 #include "engine/parallel/farm.hpp"
 #include "engine/priors/model.hpp"
+#include "engine/resampling/plan.hpp"
 #include "engine/summaries/chain_pool.hpp"
 
 namespace winnow {
@@ -33,6 +34,9 @@ struct FitOptions {
   Index most_variational_sweeps = 10'000;
   /// Then chains stop sooner, and genetic values get no standard deviations.
   bool is_for_prediction = false;
+  ResamplingPlan permutations;
+  /// Then only the largest statistics are wanted.
+  bool is_permuted = false;
   std::uint64_t seed = 1;
   Index threads = 1;
 
@@ -43,6 +47,12 @@ struct FitOptions {
   /// Whether a binary trait gets a logistic fit.
   bool can_be_logistic() const {
     return model == nullptr && regression.model->is_penalised() && joint_traits == 1;
+  }
+  bool needs_statistics() const { return permutations.replicates > 0 || is_permuted; }
+  /// Whether a permutation must move such a trait's whole records, not its residuals.
+  bool permutes_records(const Trait& trait) const {
+    return !trait.random_factors.empty() ||
+           (trait.is_binary && model == nullptr && (can_be_logistic() || regression.uses_folds()));
   }
   Index jobs_per_trait() const;
   /// Over how many threads or ranks one job can be spread before waiting outweighs the gain.
@@ -55,35 +65,58 @@ class WorkObserver {
  public:
   virtual ~WorkObserver() = default;
   /// `goal` may be empty. Open-ended work cannot tell how much is left.
-  virtual void begin_work(std::span<const std::string> traits, std::string_view goal,
-                          bool is_open_ended) = 0;
-  virtual void end_work() = 0;
+  virtual void begin_work(std::span<const std::string> /*traits*/, std::string_view /*goal*/,
+                          bool /*is_open_ended*/) {}
+  virtual void end_work() {}
 };
 
 /// Hears of a fit's course, on the world's root.
 class FitObserver : public WorkObserver {
  public:
   /// Called whenever chains have reached a length. Only the parameters are in the trait's units.
-  virtual void examined(const Trait& trait, const Posterior& posterior) = 0;
+  virtual void examined(const Trait& /*trait*/, const Posterior& /*posterior*/) {}
   /// Called once for each trait, in order.
-  virtual void finished(const Trait& trait, const Posterior& posterior) = 0;
+  virtual void finished(const Trait& /*trait*/, const Posterior& /*posterior*/) {}
 };
+
+/// Tells an observer of work that lasts as long as this does.
+class ObservedWork {
+ public:
+  ObservedWork(WorkObserver& observer, const Communicator& world, std::span<const Trait> traits,
+               std::string_view goal);
+  ~ObservedWork();
+  ObservedWork(const ObservedWork&) = delete;
+  ObservedWork& operator=(const ObservedWork&) = delete;
+
+ private:
+  WorkObserver* observer_;  ///< null off the root
+};
+
+/// What the jobs of a Bayesian fit share, and those of later fits if their features are the same.
+struct Workspace;
 
 struct FitContext {
   const Genotypes& genotypes;
-  const TraitSource& traits;
   const FitOptions& options;
   const Teams& teams;
   Supervisor& supervisor;
   FitObserver& observer;
+  /// The latest one, which a caller may keep between calls with the same options.
+  std::shared_ptr<Workspace>& workspace;
 };
 
-/// Fits each trait, with its chains, its variational fit or its paths as farm jobs. Collective over
-/// the world.
-void fit_traits(const FitContext& context);
+/// Fits each trait, with its chains, its variational fit or its paths as farm jobs, and then any
+/// permutations. Collective over the world.
+void fit_traits(const TraitSource& traits, const FitContext& context);
 
-// The two halves of that.
-void fit_with_priors(const FitContext& context);
-void fit_along_paths(const FitContext& context);
+/// The same for traits that form one fit. The world's root gets the results, and the observer hears
+/// of all but those.
+std::vector<Posterior> fit_and_keep(std::span<const Trait> traits, const std::string& job_stem,
+                                    const FitContext& context);
+
+// The parts of fit_traits().
+void fit_and_permute(const TraitSource& traits, const FitContext& context);
+void fit_with_priors(const TraitSource& traits, const FitContext& context);
+void fit_along_paths(const TraitSource& traits, const FitContext& context);
 
 }  // namespace winnow

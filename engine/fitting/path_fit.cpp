@@ -19,10 +19,11 @@ struct LiveFit {
 
 class PathFit : FitContext {
  public:
-  explicit PathFit(const FitContext& context)
+  PathFit(const TraitSource& source, const FitContext& context)
       : FitContext(context),
+        traits_(source),
         world_(teams.world()),
-        fits_(traits.count / options.joint_traits),
+        fits_(traits_.count / options.joint_traits),
         batch_size_(std::min(fits_, teams.count() * options.threads)),
         farm_(teams, options.threads,
               divide_up(batch_size_ * options.jobs_per_trait(), teams.count()), supervisor) {}
@@ -36,7 +37,7 @@ class PathFit : FitContext {
       follow_paths(batch, options.regression, "path");
       for (LiveFit& live : batch) {
         const Snapshot findings = findings_of(live, 0);
-        retire(live, last < fits_ || traits.more_follow);
+        retire(live, last < fits_ || traits_.more_follow);
         world_.on_root([&] {
           for (Index k = 0; k < live.traits.size(); ++k) {
             observer.finished(live.traits[k], posterior_of_path(findings, k, live.task, options));
@@ -49,7 +50,7 @@ class PathFit : FitContext {
  private:
   void open(LiveFit& live) const {
     for (Index k = 0; k < options.joint_traits; ++k) {
-      live.traits.push_back(traits.make((live.number - 1) * options.joint_traits + k));
+      live.traits.push_back(traits_.make((live.number - 1) * options.joint_traits + k));
     }
     const Trait& first = live.traits[0];
     live.task = {
@@ -85,6 +86,7 @@ class PathFit : FitContext {
                     std::string_view stage) {
     for (LiveFit& live : batch) {
       live.task.options = regression;
+      live.task.options.with_statistics = options.needs_statistics();
       live.task.least_points = 0;
       live.task.curve = {};
       add(live, fmt::format("{}-whole", stage), [&] { return whole_job(live.task); });
@@ -134,7 +136,7 @@ class PathFit : FitContext {
            const std::function<std::unique_ptr<PathJob>()>& make) {
     live.jobs.push_back(nullptr);
     live.tickets.push_back(
-        farm_.add(fmt::format("{}{}-{}", traits.job_stem, live.number, name), [&] {
+        farm_.add(fmt::format("{}{}-{}", traits_.job_stem, live.number, name), [&] {
           std::unique_ptr<PathJob> job = make();
           live.jobs.back() = job.get();
           return job;
@@ -161,6 +163,7 @@ class PathFit : FitContext {
     if (world_.is_root()) observer.end_work();
   }
 
+  const TraitSource& traits_;
   const Communicator& world_;
   Index fits_;
   Index batch_size_;
@@ -169,6 +172,8 @@ class PathFit : FitContext {
 
 }  // namespace
 
-void fit_along_paths(const FitContext& context) { PathFit(context).run(); }
+void fit_along_paths(const TraitSource& traits, const FitContext& context) {
+  PathFit(traits, context).run();
+}
 
 }  // namespace winnow

@@ -19,6 +19,7 @@ void spread_estimates(Snapshot& products, Posterior& posterior) {
   for (const auto& [field, screened_out] : {std::pair{&MarkerPosterior::effect, 0.0},
                                             {&MarkerPosterior::sd, no_sd},
                                             {&MarkerPosterior::pip, 0.0},
+                                            {&MarkerPosterior::statistic, 0.0},
                                             {&MarkerPosterior::penalty_weight, NAN}}) {
     std::vector<double>& values = posterior.markers.*field;
     if (values.empty()) continue;
@@ -37,6 +38,14 @@ void spread_estimates(Snapshot& products, Posterior& posterior) {
       *moved = column < columns ? kept[column] : static_cast<double>(markers + column - columns);
     }
   }
+}
+
+std::vector<double> sampled_statistics(const MarkerPosterior& markers) {
+  if (!markers.pip.empty()) return markers.pip;
+  std::vector<double> sizes(markers.effect.size());
+  std::ranges::transform(markers.effect, markers.sd, sizes.begin(),
+                         [](double mean, double sd) { return sd > 0 ? std::abs(mean) / sd : 0; });
+  return sizes;
 }
 
 void spread_regions(Snapshot& products, RegionPosterior& regions) {
@@ -109,6 +118,8 @@ void fill_from_approximation(Snapshot findings, Posterior& outline) {
   outline.markers.effect = std::move(findings.at("effects"));
   outline.markers.pip = std::move(findings["inclusions"]);
   outline.regions.pip = std::move(findings["region_pips"]);
+  outline.group_pips = std::move(findings["group_pips"]);
+  outline.markers.statistic = std::move(findings.at("statistics"));
   outline.lower_bounds = std::move(findings.at("bounds"));
   outline.kept_sweeps = outline.lower_bounds.size();
   outline.convergence.passed = findings.at("converged").at(0) != 0;
@@ -141,6 +152,7 @@ Posterior posterior_of_path(const Snapshot& findings, Index response, const Path
   const std::string prefix = std::to_string(response) + '_';
   posterior.markers.effect = found(prefix + "effects");
   posterior.markers.sd = found("sds");
+  posterior.markers.statistic = found("statistics");
   posterior.markers.penalty_weight = found("penalty_weights");
   posterior.convergence.passed = findings.at("converged")[0] != 0;
   posterior.terms = trait.terms;
@@ -171,6 +183,13 @@ Posterior posterior_of_path(const Snapshot& findings, Index response, const Path
 
 void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot products,
                         Posterior& posterior) {
+  if (!options.needs_statistics()) {
+    posterior.markers.statistic = {};
+  } else if (posterior.is_sampled()) {
+    posterior.markers.statistic = sampled_statistics(posterior.markers);
+  }
+  if (!posterior.group_pips.empty())
+    posterior.group_pips.resize(std::ranges::max(options.features.group_of) + 1);
   spread_estimates(products, posterior);
   spread_regions(products, posterior.regions);
   posterior.kept_by_screening = products.at("kept").size();
@@ -178,7 +197,7 @@ void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot 
   complete_pairs(products, trait.response.scale, posterior.pairs);
   posterior.markers.mean_value = std::move(products.at("means"));
   posterior.markers.log10_bf_alone = std::move(products["log10_bf_alone"]);
-  posterior.genetic_values = std::move(products.at("genetic_values"));
+  posterior.genetic_values = std::move(products["genetic_values"]);
   posterior.markers.to_trait_units(products.at("scales"), trait.response.scale);
   posterior.to_trait_units(trait.response.scale);
   posterior.regions.q_value = bayesian_q_values(posterior.regions.pip);

@@ -19,6 +19,8 @@ void in_pieces(std::span<T> items, Call call) {
   }
 }
 
+constexpr int letter_tag = 1;
+
 bool under_launcher() {
   return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
                              [](const char* name) { return std::getenv(name) != nullptr; });
@@ -85,6 +87,13 @@ std::uint64_t Communicator::minimum(std::uint64_t value) const {
   return value;
 }
 
+void Communicator::maximum(std::span<double> values) const {
+  if (size_ == 1) return;
+  in_pieces(values, [&](double* data, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_DOUBLE, MPI_MAX, handle_->group);
+  });
+}
+
 void Communicator::all_gather(std::span<double> values, std::span<const int> counts,
                               std::span<const int> offsets) const {
   if (size_ == 1) return;
@@ -140,11 +149,50 @@ void Communicator::agree_on_input(const std::function<void()>& work) const {
   });
 }
 
+struct Mailbox::Posted {
+  std::vector<double> numbers;
+  MPI_Request request = MPI_REQUEST_NULL;
+};
+
+Mailbox::Mailbox(Communicator group) : group_(std::move(group)) {}
+
+Mailbox::~Mailbox() {
+  if (std::uncaught_exceptions() > 0) return;
+  for (Posted& one : posted_) MPI_Wait(&one.request, MPI_STATUS_IGNORE);
+}
+
+void Mailbox::post(Index to, std::vector<double> numbers) {
+  Posted& one = posted_.emplace_back(Posted{std::move(numbers)});
+  MPI_Isend(one.numbers.data(), static_cast<int>(one.numbers.size()), MPI_DOUBLE,
+            static_cast<int>(to), letter_tag, group_.handle_->group, &one.request);
+}
+
+std::optional<Mailbox::Letter> Mailbox::fetch() {
+  if (group_.size() == 1) return {};
+  int flag = 0;
+  for (Posted& one : posted_) MPI_Test(&one.request, &flag, MPI_STATUS_IGNORE);
+  std::erase_if(posted_, [](const Posted& one) { return one.request == MPI_REQUEST_NULL; });
+
+  // Open MPI takes in new messages only after a probe has failed.
+  MPI_Status status;
+  flag = 0;
+  for (Index attempt = 0; attempt < 2 && flag == 0; ++attempt) {
+    MPI_Iprobe(MPI_ANY_SOURCE, letter_tag, group_.handle_->group, &flag, &status);
+  }
+  if (flag == 0) return {};
+  int count = 0;
+  MPI_Get_count(&status, MPI_DOUBLE, &count);
+  Letter letter{static_cast<Index>(status.MPI_SOURCE), std::vector<double>(count)};
+  MPI_Recv(letter.numbers.data(), count, MPI_DOUBLE, status.MPI_SOURCE, letter_tag,
+           group_.handle_->group, MPI_STATUS_IGNORE);
+  return letter;
+}
+
 MpiSession::MpiSession() : started_(under_launcher()) {
   if (!started_) return;
   prefer_shared_memory();
   int provided = 0;
-  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   world_ = Communicator(std::make_shared<Communicator::Handle>());
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -33,6 +34,7 @@ class Communicator {
   /// Wraps on overflow.
   std::uint64_t sum(std::uint64_t value) const;
   std::uint64_t minimum(std::uint64_t value) const;
+  void maximum(std::span<double> values) const;
   bool any(bool flag) const { return minimum(flag ? 0 : 1) == 0; }
 
   /// Each rank has filled its own piece of `values`; all get all.
@@ -71,6 +73,7 @@ class Communicator {
   }
 
  private:
+  friend class Mailbox;
   friend class MpiSession;
   struct Handle;
   explicit Communicator(std::shared_ptr<const Handle> handle);
@@ -79,6 +82,31 @@ class Communicator {
   std::shared_ptr<const Handle> handle_;
   Index rank_ = 0;
   Index size_ = 1;
+};
+
+/// Letters between two ranks, for which neither waits. One thread at a time may use it.
+class Mailbox {
+ public:
+  struct Letter {
+    Index from = 0;
+    std::vector<double> numbers;
+  };
+
+  explicit Mailbox(Communicator group);
+  /// Waits until its own letters are fetched.
+  ~Mailbox();
+  Mailbox(const Mailbox&) = delete;
+  Mailbox& operator=(const Mailbox&) = delete;
+
+  void post(Index to, std::vector<double> numbers);
+  /// A rank's letters arrive in their order.
+  std::optional<Letter> fetch();
+
+ private:
+  struct Posted;
+
+  Communicator group_;
+  std::vector<Posted> posted_;
 };
 
 /// MPI's lifetime. Without a launcher MPI is never started, which saves 0.4 s.

@@ -6,30 +6,10 @@
 #include <optional>
 
 #include "engine/parallel/job.hpp"
+#include "engine/parallel/supervisor.hpp"
 #include "engine/parallel/teams.hpp"
 
 namespace winnow {
-
-/// The farm's view of the world outside: signals, storage and the progress display.
-class Supervisor {
- public:
-  enum class Request { carry_on, checkpoint, stop };
-
-  virtual ~Supervisor() = default;
-  /// Asked on every rank; the strongest request counts.
-  virtual Request poll() = 0;
-
-  // The rest is called on the world's root alone.
-  virtual void show_progress(Index steps_done, Index steps_wanted) = 0;
-  /// Whether the run has lasted so long that repeating finished jobs would hurt.
-  virtual bool keeps_finished_jobs() = 0;
-  virtual void store(const std::string& job, const Snapshot& state) = 0;
-  /// Empty if nothing was stored.
-  virtual Snapshot restore(const std::string& job) = 0;
-};
-
-/// Thrown on all ranks once every job is stored after a request to stop.
-struct Stopped : std::exception {};
 
 /// Deals jobs to teams and their threads, and keeps their checkpoints. All ranks of the world
 /// make the same calls.

@@ -31,6 +31,8 @@ class Teams {
  public:
   /// As many teams of `shards` as fit; ranks left over join some of them.
   Teams(Communicator world, Index shards);
+  /// One team of all.
+  explicit Teams(const Communicator& team) : world_(team), count_(1), own_(team) {}
 
   const Communicator& world() const { return world_; }
   const Communicator& own() const { return own_; }

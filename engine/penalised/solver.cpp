@@ -74,6 +74,29 @@ void PenalisedSolver::find_largest_lambda() {
   lambda_ = previous_lambda_ = largest_lambda_ = largest / individuals_;
 }
 
+void PenalisedSolver::track_entries() {
+  entry_lambdas_.assign(regressors_.size(), 0);
+  const Penalty just_below = penalty().times(1 - 1e-9);
+  for (Index group = 0; group < grouping_.size(); ++group) {
+    const std::span members = grouping_[group];
+    if (members.empty() ||
+        just_below.excess(members, [this](Index at) { return watch_.size_of(at); }) <= 0)
+      continue;
+    for (const Index column : members)
+      entry_lambdas_[column] = watch_.size_of(column) > just_below.rows ? lambda_ : 0;
+  }
+}
+
+void PenalisedSolver::note_entries() {
+  for (const Index column :
+       panel_.columns().first(entry_lambdas_.empty() ? 0 : panel_.columns().size())) {
+    if (entry_lambdas_[column] > 0 ||
+        length({&effects_[column * penalty_.responses], penalty_.responses}) == 0)
+      continue;
+    entry_lambdas_[column] = std::min(lambda_, largest_lambda_);
+  }
+}
+
 Index PenalisedSolver::groups() const {
   Index count = 0;
   for (Index group = 0; group < grouping_.size(); ++group)
@@ -87,12 +110,13 @@ double PenalisedSolver::scale() const {
 }
 
 void PenalisedSolver::solve(double lambda, double slack) {
-  constexpr double longest_stride = 0.8;
+  const double longest_stride = entry_lambdas_.empty() ? 0.8 : 0.95;
   // From far above, most of the columns that would enter would have to leave again.
   const bool is_sparse = penalty_.rows + penalty_.groups > 0;
   while (is_sparse && longest_stride * lambda_ > std::max(lambda, 1e-4 * largest_lambda_)) {
     predict(longest_stride * std::min(lambda_, largest_lambda_));
-    converge(1e-2, Precision::sampling);
+    converge(entry_lambdas_.empty() ? 1e-2 : 1e-3, Precision::sampling);
+    note_entries();
   }
   is_sparse ? predict(lambda) : predict_ridge(lambda);
   // The objective's error goes with the square of the violations themselves, whatever lambda is,
@@ -100,6 +124,7 @@ void PenalisedSolver::solve(double lambda, double slack) {
   const double tolerance = penalty_.groups > 0 ? 2e-4 : 4e-5;
   const double first_scale = std::min(largest_lambda_ * individuals_, largest_score_);
   converge(slack * tolerance * std::min(first_scale / scale(), 30.0), Precision::sampling);
+  note_entries();
 }
 
 void PenalisedSolver::polish() {

@@ -18,6 +18,12 @@ class PenalisedSolver {
   /// The smallest lambda at which there are no effects, were ridge's part at most 99.9%.
   double largest_lambda() const { return largest_lambda_; }
 
+  /// From now on, notes the largest lambda at which each column has an effect. Call it first.
+  void track_entries();
+  /// Exact for those that enter first; for others, less by up to a stride of the path. Zero for
+  /// none.
+  const std::vector<double>& entry_lambdas() const { return entry_lambdas_; }
+
   /// Near enough for the objective to be right to about 1e-8 times the square of `slack`.
   void solve(double lambda, double slack);
   /// Until no column breaks its condition by more than 1e-7 of lambda, in full precision.
@@ -48,6 +54,7 @@ class PenalisedSolver {
 
  private:
   void find_largest_lambda();
+  void note_entries();
   double scale() const;
   void predict(double lambda);
   void predict_ridge(double lambda);
@@ -79,6 +86,7 @@ class PenalisedSolver {
   double previous_lambda_ = 0;
   std::vector<double> effects_;  ///< a row for each column
   std::vector<double> previous_effects_;
+  std::vector<double> entry_lambdas_;
   std::vector<double> fingerprints_;
   double loss_value_ = 0;
   double violation_ = 0;

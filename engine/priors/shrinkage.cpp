@@ -90,6 +90,27 @@ void ShrinkageApproximation::decide(Window& window) {
   sums_.evidence.squares += kernels::sum(squares);
 }
 
+void ShrinkageApproximation::conclude(DesignAlgebra& algebra, Residual& /*residual*/,
+                                      Snapshot& findings) const {
+  std::vector<double>& statistics = findings["statistics"] = findings.at("effects");
+  for (Index marker = 0; marker < statistics.size(); ++marker) {
+    const double precision =
+        (algebra.design().norms()[marker] + precisions_[marker]) * noise_.mean_inverse;
+    statistics[marker] =
+        statistics[marker] == 0 ? 0 : std::abs(statistics[marker]) * std::sqrt(precision);
+  }
+}
+
+void ShrinkageApproximation::save(Snapshot& snapshot) const {
+  snapshot["precisions"] = precisions_;
+  snapshot["noise_precision"] = {noise_.mean_inverse};
+}
+
+void ShrinkageApproximation::load(const Snapshot& snapshot) {
+  precisions_ = snapshot.at("precisions");
+  noise_.mean_inverse = snapshot.at("noise_precision").at(0);
+}
+
 double gamma_bound_constant(double shape, double rate, double more) {
   return boost::math::lgamma(shape + more) - boost::math::lgamma(shape) + shape * std::log(rate);
 }

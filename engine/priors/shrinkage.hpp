@@ -52,8 +52,9 @@ class ShrinkageApproximation : public VariationalRule {
   const Grid& begin_sweep(const VarianceFactor& noise) final;
   void decide(Window& window) final;
   SweepSums end_sweep() final { return sums_; }
-  void save(Snapshot& snapshot) const override { snapshot["precisions"] = precisions_; }
-  void load(const Snapshot& snapshot) override { precisions_ = snapshot.at("precisions"); }
+  void conclude(DesignAlgebra& algebra, Residual& residual, Snapshot& findings) const final;
+  void save(Snapshot& snapshot) const override;
+  void load(const Snapshot& snapshot) override;
 
  protected:
   /// `squares` are E[effect^2 / residual variance]. Updates each E[1 / v_j] in `precisions`, and

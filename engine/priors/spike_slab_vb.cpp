@@ -73,9 +73,8 @@ class SpikeSlabApproximation final : public VariationalRule {
   }
 
   void conclude(DesignAlgebra& algebra, Residual& residual, Snapshot& findings) const override {
-    std::vector<double>& inclusions = findings["inclusions"] = inclusions_;
-    findings["region_pips"] = share_among_proxies(algebra, residual, weights(), analysis_.regions(),
-                                                  findings.at("effects"), inclusions);
+    findings["inclusions"] = inclusions_;
+    share_among_proxies(algebra, residual, weights(), analysis_, findings);
   }
 
   void record(std::vector<double>& estimates) const override {

@@ -41,6 +41,7 @@ class LeastSquares {
   std::vector<Effect> effects() const;
   /// Over the residual variance: of each effect, and of the intercept and the covariates' effects.
   double variance_of(Index position) const { return inverse_[position][position]; }
+  double covariance_of(Index first, Index second) const { return inverse_[first][second]; }
   std::vector<double> covariate_variances();
 
  private:

@@ -44,7 +44,9 @@ struct RegressionOptions {
   std::optional<double> least_ratio;
   bool standardises = true;
   bool scales_traits = false;
-  std::span<const Index> group_of;  ///< each marker's group, numbered from 0
+  Index most_effects = ~Index{0};  ///< beyond which tuning may not go
+  /// Whether to find what a permutation test needs.
+  bool with_statistics = false;
 
   bool is_tuned() const {
     return model->kind != RegressionModel::Kind::least_squares && lambdas.size() != 1;

@@ -71,7 +71,7 @@ class WholeJob final : public PathJob {
       is_better = !point.size.is_too_large() && point.size.criterion(work.criterion) <
                                                     points_[chosen_].size.criterion(work.criterion);
     }
-    if (is_better) {
+    if (is_better && point.with_effects <= static_cast<double>(options.most_effects)) {
       chosen_ = at;
       work.path->mark();
     }
@@ -125,13 +125,10 @@ PathJob::Work::Work(const PathTask& task, std::span<const Trait> traits,
                       options.uses_folds() ? std::nullopt : std::optional(criterion), with_tests);
     return;
   }
-  std::vector<Index> group_of(options.group_of.empty() ? 0 : features.kept().size());
-  std::ranges::transform(features.kept().first(group_of.size()), group_of.begin(),
-                         [&](Index marker) { return options.group_of[marker]; });
   path = penalised_path(
       regressors, traits, options,
       {task.is_logistic, task.is_for_prediction || traits.data() != task.traits.data(),
-       group_of.empty() ? options.group_of : group_of, task.first_lambda, lambdas});
+       features.group_of(), task.first_lambda, lambdas});
 }
 
 void PathJob::advance(Index /*worker*/) {

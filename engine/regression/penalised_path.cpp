@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "engine/error.hpp"
+#include "engine/penalised/adaptation.hpp"
 #include "engine/penalised/degrees_of_freedom.hpp"
 #include "engine/regression/path.hpp"
 #include "kernels/dense.hpp"
@@ -15,25 +16,6 @@ void standardise(Regressors& regressors, bool standardises) {
   for (double& factor : factors)
     factor = factor > 0 ? 1 / (standardises ? std::sqrt(factor) : factor) : 0;
   regressors.stretch(factors);
-}
-
-/// A penalty of w on a column is one of 1 on the column divided by w. Returns the w.
-std::vector<double> adapt(Regressors& regressors, Loss& loss, double lambda) {
-  std::vector<double> weights(regressors.size(), NAN);
-  std::vector<double> factors(regressors.size());
-  PenalisedSolver lasso(regressors, loss, {.rows = 1}, {});
-  lasso.solve(lambda / loss.unit(), 1);
-  lasso.polish();
-  const std::vector<Effect> effects = lasso.effects(0);
-  double mean = 0;
-  for (const Effect& effect : effects)
-    mean += 1 / std::abs(effect.value) / static_cast<double>(effects.size());
-  for (const auto& [column, effect] : effects) {
-    factors[column] = mean * std::abs(effect);
-    weights[column] = 1 / factors[column];
-  }
-  regressors.stretch(factors);
-  return weights;
 }
 
 /// Ridge would give pairs a prior variance in proportion to their number. Returns the weights under
@@ -74,6 +56,8 @@ class PenalisedPath final : public Path {
         is_logistic_(setup.is_logistic),
         is_given_(!options.lambdas.empty()),
         is_rough_(setup.is_rough),
+        with_statistics_(options.with_statistics && !setup.is_rough),
+        is_ridge_(options.is_ridge()),
         lambdas_(setup.lambdas),
         loss_(is_logistic_ ? logistic_loss(regressors.design(), traits[0])
                            : gaussian_loss(regressors.design(), traits, options.scales_traits)),
@@ -82,6 +66,7 @@ class PenalisedPath final : public Path {
         null_deviance_(solver_.deviance()),
         contenders_(solver_.groups() + regressors.contenders() - regressors.usable().size()),
         freedom_(regressors, *loss_) {
+    if (with_statistics_ && !is_ridge_ && first_entries_.empty()) solver_.track_entries();
     // An adaptive lasso whose first fit is empty has nothing to tune.
     if (setup.lambdas.empty() && regressors.usable().empty())
       setup.lambdas = {setup.first_lambda.value_or(1)};
@@ -160,15 +145,30 @@ class PenalisedPath final : public Path {
     findings["converged"] = {has_converged_ && solver_.has_converged() ? 1.0 : 0.0};
     findings["violation"] = {solver_.violation()};
     if (!weights_.empty()) findings["penalty_weights"] = weights_;
+    if (with_statistics_) findings["statistics"] = statistics();
   }
 
  private:
   std::vector<double> weigh_columns(const RegressionOptions& options,
                                     std::optional<double> first_lambda) {
     standardise(regressors_, options.standardises);
-    if (first_lambda) return adapt(regressors_, *loss_, *first_lambda);
+    if (first_lambda) {
+      Adaptation adaptation(regressors_, *loss_, *first_lambda, with_statistics_);
+      first_entries_ = std::move(adaptation.entry_lambdas);
+      return adaptation.weights;
+    }
     const bool has_pairs = regressors_.size() > regressors_.design().norms().size();
     return has_pairs && options.is_ridge() ? restrain_pairs(regressors_) : std::vector<double>{};
+  }
+
+  /// Ridge's effects all shrink or grow with lambda, so they count only beside each other.
+  std::vector<double> statistics() const {
+    if (!is_ridge_) return first_entries_.empty() ? solver_.entry_lambdas() : first_entries_;
+    std::vector<double> sizes(regressors_.size());
+    for (const auto& [column, effect] : solver_.effects(0)) sizes[column] = std::abs(effect);
+    const double typical = length(sizes) / std::sqrt(regressors_.usable().size());
+    for (double& size : sizes) size = size == 0 ? 0 : size / typical;
+    return sizes;
   }
 
   /// glmnet's, but that ridge's go ten times further: its best fit often lies beyond glmnet's last.
@@ -189,6 +189,9 @@ class PenalisedPath final : public Path {
   bool is_logistic_;
   bool is_given_;
   bool is_rough_;
+  bool with_statistics_;
+  bool is_ridge_;
+  std::vector<double> first_entries_;
   const std::vector<double>& lambdas_;
   std::unique_ptr<Loss> loss_;
   std::vector<double> weights_;  ///< of each column's penalty, unless all are 1

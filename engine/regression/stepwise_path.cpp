@@ -55,13 +55,16 @@ class StepwisePath final : public Path {
     for (; moves_.size() > marked_; moves_.pop_back())
       fit_.make({moves_.back().column, !moves_.back().adds});
     fit_.refine();
-    if (!with_tests_) return;
     const FitSize size = fit_.size();
     const double sd = std::sqrt(size.deviance / (size.observations - size.df));
-    std::vector<double>& sds = findings["sds"] = std::vector<double>(regressors_.size(), NAN);
-    for (Index at = 0; at < fit_.model().size(); ++at) {
-      sds[fit_.model()[at]] = sd / trait_.response.scale * std::sqrt(fit_.variance_of(at));
+    std::vector<double> sds(regressors_.size(), NAN);
+    std::vector<double>& statistics = findings["statistics"] = std::vector<double>(sds.size());
+    for (Index at = 0; const auto& [column, effect] : fit_.effects()) {
+      sds[column] = sd / trait_.response.scale * std::sqrt(fit_.variance_of(at++));
+      statistics[column] = std::abs(effect) / sds[column];
     }
+    if (!with_tests_) return;
+    findings["sds"] = std::move(sds);
     for (const double variance : fit_.covariate_variances()) {
       findings["coefficient_sds"].push_back(sd * std::sqrt(variance));
     }

@@ -2,18 +2,12 @@
 
 #include <armadillo>
 
+#include "engine/data/among.hpp"
 #include "engine/error.hpp"
 #include "engine/prediction/folds.hpp"
 
 namespace winnow {
 namespace {
-
-template <class Values>
-auto among(const Values& values, std::span<const Index> chosen) {
-  std::vector<typename Values::value_type> some(values.empty() ? 0 : chosen.size());
-  for (Index at = 0; at < some.size(); ++at) some[at] = values[chosen[at]];
-  return some;
-}
 
 /// A factor's level may be absent from the training set; it then gets about the average effect.
 std::vector<Covariate> independent_covariates(const CovariateBasis& basis,

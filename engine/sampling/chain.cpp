@@ -14,7 +14,8 @@ Chain::Chain(Analyses& analyses, const Trait& trait, const Model& model, const P
       likelihood_(analyses[0].design(), trait, priors),
       options_(options),
       regions_(model.inclusion == nullptr ? nullptr : &analyses[0].regions()),
-      region_counts_(regions_ == nullptr ? 0 : regions_->size()) {
+      region_counts_(regions_ == nullptr ? 0 : regions_->size()),
+      group_counts_(regions_ == nullptr ? 0 : analyses[0].groups()) {
   Rng rng(options_.seed, Stream::start, options_.chain);
   for (Index part = 0; part < analyses.size(); ++part) {
     parts_.push_back({analyses[part],
@@ -51,7 +52,7 @@ void Chain::advance(Index worker) {
     move_scales(worker, rng);
   }
   if (sweeps_ >= options_.burn_in) {
-    if (regions_ != nullptr) count_regions();
+    if (regions_ != nullptr) count_regions_and_groups();
     if (options_.tracks_genetic_values) track_genetic_values(worker);
     random_effects_.add(likelihood_.random_effects());
     keep_draw(rng);
@@ -109,15 +110,21 @@ void Chain::track_genetic_values(Index worker) {
   genetic_values_.add(values.of(effects, likelihood_.genetic_values().unprojected));
 }
 
-void Chain::count_regions() {
+void Chain::count_regions_and_groups() {
   const Partition& regions = *regions_;
+  const std::span group_of = analyses_[0].group_of();
+  groups_hit_.clear();
   Index counted_until = 0;
   for (const Effect& effect : parts_[0].rule->qtl(parts_[0].effects)) {
+    if (!group_of.empty()) groups_hit_.push_back(group_of[effect.marker]);
     if (effect.marker < counted_until) continue;
     const Index region = regions.part_of(effect.marker);
     ++region_counts_[region];
     counted_until = regions[region].last;
   }
+  std::ranges::sort(groups_hit_);
+  for (const Index group : std::span(groups_hit_.begin(), std::ranges::unique(groups_hit_).begin()))
+    ++group_counts_[group];
 }
 
 void Chain::keep_draw(Rng& rng) {
@@ -141,6 +148,7 @@ void Chain::keep_draw(Rng& rng) {
 
 void Chain::save_sums(Snapshot& snapshot) const {
   snapshot["region_counts"].assign(region_counts_.begin(), region_counts_.end());
+  snapshot["group_counts"].assign(group_counts_.begin(), group_counts_.end());
   snapshot["draws"] = draws_;
   genetic_values_.save("genetic", snapshot);
   random_effects_.save("random", snapshot);
@@ -154,6 +162,7 @@ Snapshot Chain::findings() const {
     append(std::move(sums), snapshot);
   }
   save_sums(snapshot);
+  snapshot["group_of"].assign(analyses_[0].group_of().begin(), analyses_[0].group_of().end());
   return snapshot;
 }
 
@@ -175,6 +184,7 @@ Snapshot Chain::save() const {
 void Chain::load(const Snapshot& snapshot) {
   const auto& counts = snapshot.at("region_counts");
   region_counts_.assign(counts.begin(), counts.end());
+  std::ranges::copy(snapshot.at("group_counts"), group_counts_.begin());
   draws_ = snapshot.at("draws");
   sweeps_ = static_cast<Index>(snapshot.at("sweeps").at(0));
   thinning_ = static_cast<Index>(snapshot.at("thinning").at(0));

@@ -29,9 +29,10 @@ class Chain final : public Job {
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
 
-  /// Sums over the kept sweeps (the MarkerTallies', one after another, "region_counts", and the
-  /// Moments "genetic" and "random"), and "draws" of the rules' parameters and then the
-  /// likelihood's, one draw after another. Whole on the team's root.
+  /// Sums over the kept sweeps (the MarkerTallies', one after another, "region_counts",
+  /// "group_counts" with the markers' "group_of", and the Moments "genetic" and "random"), and
+  /// "draws" of the rules' parameters and then the likelihood's, one draw after another. Whole on
+  /// the team's root.
   Snapshot findings() const;
 
  private:
@@ -49,7 +50,7 @@ class Chain final : public Job {
   void reset_residual(Index worker);
   void save_sums(Snapshot& snapshot) const;
   void keep_draw(Rng& rng);
-  void count_regions();
+  void count_regions_and_groups();
   void track_genetic_values(Index worker);
 
   Analyses& analyses_;
@@ -60,6 +61,8 @@ class Chain final : public Job {
 
   const Partition* regions_;  ///< null if every marker has an effect
   std::vector<std::uint32_t> region_counts_;
+  std::vector<std::uint32_t> group_counts_;
+  std::vector<Index> groups_hit_;
   Moments genetic_values_;
   Moments random_effects_;
   std::vector<double> draws_;

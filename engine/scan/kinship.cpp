@@ -1,5 +1,7 @@
 #include "engine/scan/kinship.hpp"
 
+#include <boost/math/tools/minima.hpp>
+
 #include "engine/data/gathered.hpp"
 #include "engine/data/partition.hpp"
 #include "engine/epistasis/pair_moments.hpp"
@@ -16,9 +18,9 @@ arma::mat projected_rows(const Design& design, MarkerRange markers) {
     standardised(design, *algebra, markers.first + at, stored);
     std::ranges::transform(rows, columns.colptr(at), [&](Index row) { return stored.values[row]; });
     design.covariates().project_out({columns.colptr(at), rows.size()});
+    design.covariates().root({columns.colptr(at), rows.size()});
   }
-  const std::span weights = design.covariates().weights();
-  if (!weights.empty()) columns.each_col() %= arma::sqrt(arma::vec(weights.data(), weights.size()));
+
   return columns.t();
 }
 
@@ -53,6 +55,40 @@ arma::mat kinship_of(const Design& design, Index threads) {
   team.sum({kinship.memptr(), kinship.n_elem});
   kinship = arma::symmatu(kinship);
   return kinship;
+}
+
+Kinship::Kinship(const arma::mat& sums) {
+  arma::eig_sym(eigenvalues, eigenvectors, sums);
+  eigenvalues = arma::clamp(eigenvalues / arma::mean(eigenvalues), 0, INFINITY);
+}
+
+arma::vec Kinship::precisions(std::span<const double> rooted, Index df) const {
+  const arma::vec squares =
+      arma::square(eigenvectors.t() * arma::vec(rooted.data(), rooted.size()));
+  const auto at = [this](double exponent) -> arma::vec {
+    return 1 / (1 + std::pow(10, exponent) * eigenvalues);
+  };
+  const auto deviance = [&](double exponent) {
+    const arma::vec inverses = at(exponent);
+    return static_cast<double>(df) * std::log(arma::dot(inverses, squares)) -
+           arma::accu(arma::log(inverses));
+  };
+  const arma::vec exponents = arma::regspace(-5, 0.25, 5);
+  const double nearest = exponents[arma::vec(exponents).transform(deviance).index_min()];
+  return at(
+      boost::math::tools::brent_find_minima(deviance, nearest - 0.25, nearest + 0.25, 26).first);
+}
+
+arma::mat Kinship::times(const arma::vec& factors, const arma::mat& columns) const {
+  arma::mat rotated = eigenvectors.t() * columns;
+  rotated.each_col() %= factors;
+  return eigenvectors * rotated;
+}
+
+std::vector<double> Kinship::times(const arma::vec& factors,
+                                   const std::vector<double>& column) const {
+  if (column.empty()) return {};
+  return arma::conv_to<std::vector<double>>::from(times(factors, arma::mat(arma::vec(column))));
 }
 
 }  // namespace winnow

@@ -80,8 +80,10 @@ void PairScan::test_by_logistic_regression(std::span<const PairTest> pairs,
       tester.set_marker(0, design, slots[at].first);
       tester.set_marker(1, design, slots[at].second);
       tester.set_product();
+      const double linear_lod = tests[at].linear_lod;
       tests[at] = tester.test_last().in_units(design.scales()[slots[at].first] *
                                               design.scales()[slots[at].second]);
+      tests[at].linear_lod = linear_lod;
     }
   });
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/scan/permuted_scans.hpp"
 #include "engine/scan/scan_job.hpp"
 
 namespace winnow {
@@ -14,6 +15,11 @@ struct Run {
   Index number = 0;
   std::vector<Trait> traits;
   Farm::Ticket ticket = 0;
+  // With kinship:
+  Outcomes recalled{};   ///< on the world's root
+  Index to_permute = 0;  ///< beside the scan
+
+  std::string job(std::string_view what) const { return fmt::format("trait{}-{}", number, what); }
 };
 
 /// From `first` on, as many as share their individuals and their kind of test, and fit in memory.
@@ -47,13 +53,36 @@ void add_pairs(Snapshot findings, ScanResult& result) {
   result.pairs_significant = findings.at("counts")[1];
 }
 
-void report_all(std::span<const Trait> traits, Snapshot& findings, const ScanOptions& options,
+void recall_permutations(Run& run, Index wanted, const Communicator& world,
+                         Supervisor& supervisor) {
+  world.on_root([&] { run.recalled = load_outcomes(supervisor.recall(run.job("permutations"))); });
+  run.to_permute = wanted - std::min(wanted, world.sum(run.recalled.size()));
+}
+
+/// Joins the recalled outcomes and the new ones, on the world's root.
+std::vector<Outcome> join_permutations(Run& run, std::span<const double> maxima, Index wanted,
+                                       Supervisor& supervisor) {
+  for (; !maxima.empty(); maxima = maxima.subspan(run.traits.size())) {
+    run.recalled.emplace(run.recalled.size(),
+                         Outcome(maxima.data(), maxima.data() + run.traits.size()));
+  }
+  supervisor.archive(run.job("permutations"), save_outcomes(run.recalled));
+  std::vector<Outcome> outcomes(wanted);
+  for (Index replicate = 0; replicate < wanted; ++replicate)
+    outcomes[replicate] = run.recalled.at(replicate);
+  return outcomes;
+}
+
+void report_all(std::span<const Trait> traits, Snapshot& findings,
+                std::span<const Outcome> permutations, const ScanOptions& options,
                 const ScanReport& report) {
   const std::span means(findings.at("means"));
   for (Index at = 0; at < traits.size(); ++at) {
     ScanResult result{options.is_logistic(traits[at]), means,
                       as_tests(findings.at("tests")).subspan(at * means.size(), means.size())};
     if (options.with_pairs) add_pairs(nested("pairs_", findings), result);
+    result.null_of_markers = {permutations, at};
+    if (options.with_pairs) result.null_of_pairs = {permutations, traits.size()};
     report(traits[at], result);
   }
 }
@@ -64,6 +93,8 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
                  const ScanOptions& options, const Teams& teams, Supervisor& supervisor,
                  WorkObserver& observer, const ScanReport& report) {
   const Communicator& world = teams.world();
+  const Index permutations = options.permutations.replicates;
+  const bool permutes_inside = permutations > 0 && options.with_kinship;
   Farm farm(teams, options.threads, 1, supervisor);
   for (Index next = 0; next < traits.count;) {
     std::deque<Run> runs;
@@ -71,28 +102,43 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
     for (; runs.size() < teams.count() && next < traits.count; next += runs.back().traits.size()) {
       runs.push_back({next + 1, next_run(traits, next, genotypes.markers, options)});
       for (const Trait& trait : runs.back().traits) names.push_back(trait.name);
+      if (permutes_inside) recall_permutations(runs.back(), permutations, world, supervisor);
     }
     std::unique_ptr<ScanJob> own;
     world.agree_on_input([&] {
       for (Index at = 0; at < runs.size(); ++at) {
         if (farm.takes_one_of_next(1, at))
-          own = std::make_unique<ScanJob>(genotypes, runs[at].traits, options);
+          own = std::make_unique<ScanJob>(genotypes, runs[at].traits, options, runs[at].to_permute);
       }
     });
     ScanJob* job = own.get();
     for (Run& run : runs) {
-      run.ticket =
-          farm.add(fmt::format("trait{}-scan", run.number), [&] { return std::move(own); });
+      const std::string name =
+          run.job(permutes_inside ? fmt::format("scan-and-{}", run.to_permute) : "scan");
+      run.ticket = farm.add(name, [&] { return std::move(own); });
       if (job != nullptr) farm.set_target(run.ticket, job->steps());
     }
     if (world.is_root()) observer.begin_work(names, "", false);
     farm.run();
     if (world.is_root()) observer.end_work();
 
-    for (const Run& run : runs) {
+    for (Run& run : runs) {
       Snapshot findings = farm.collect(run.ticket, [&] { return job->findings(); });
-      farm.retire(run.ticket, next < traits.count);
-      world.on_root([&] { report_all(run.traits, findings, options, report); });
+      farm.retire(run.ticket, next < traits.count || permutations > 0);
+      std::vector<Outcome> outcomes;
+      if (permutes_inside) {
+        world.on_root([&] {
+          outcomes = join_permutations(run, findings.at("maxima"), permutations, supervisor);
+        });
+      } else if (permutations > 0) {
+        const std::shared_ptr<const Genotypes> all = genotypes.load({0, genotypes.markers});
+        const ObservedWork work(observer, world, run.traits,
+                                fmt::format("in {} permutations", permutations));
+        outcomes =
+            run_replicates(permuted_scans(run.job("permutations"), *all, run.traits, options),
+                           teams, options.threads, supervisor);
+      }
+      world.on_root([&] { report_all(run.traits, findings, outcomes, options, report); });
     }
   }
 }

@@ -1,6 +1,8 @@
 #pragma once
 
 #include "engine/fitting/fit.hpp"
+#include "engine/resampling/null_distribution.hpp"
+#include "engine/resampling/plan.hpp"
 #include "engine/scan/test.hpp"
 
 namespace winnow {
@@ -11,12 +13,13 @@ struct ScanOptions {
   bool with_pairs = false;
   Index listed_pairs = 10'000;
   Index threads = 1;
+  ResamplingPlan permutations;
 
   bool is_logistic(const Trait& trait) const { return trait.is_binary && !with_kinship; }
 };
 
 /// Genotypes in slices of consecutive markers, which need not be in memory together. A scan with
-/// kinship or pairs needs one slice of all.
+/// kinship, pairs or permutations needs one slice of all.
 struct GenotypeSource {
   Index markers = 0;
   Index slice = 0;
@@ -38,6 +41,9 @@ struct ScanResult {
   std::vector<Pair> pairs{};  ///< the smallest p-value first
   double pairs_tested = 0;
   double pairs_significant = 0;  ///< on the linear scale, listed or not
+  // Of the Tests' linear LODs:
+  NullDistribution null_of_markers{};
+  NullDistribution null_of_pairs{};
 };
 
 using ScanReport = std::function<void(const Trait&, const ScanResult&)>;

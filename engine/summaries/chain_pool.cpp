@@ -1,5 +1,7 @@
 #include "engine/summaries/chain_pool.hpp"
 
+#include <utility>
+
 #include "engine/parallel/threads.hpp"
 #include "engine/sampling/marker_tally.hpp"
 
@@ -30,6 +32,8 @@ void ChainPool::add(const Snapshot& findings) {
   const auto& [inclusions, effects, squares] = MarkerEstimates::names;
   markers_.add(findings.at(inclusions), sweeps);
   regions_.add(findings.at("region_counts"), sweeps);
+  group_of_.assign(findings.at("group_of").begin(), findings.at("group_of").end());
+  groups_.add(findings.at("group_counts"), sweeps);
   genetic_values_.add(Moments::load("genetic", findings));
   random_effects_.add(Moments::load("random", findings));
 
@@ -57,7 +61,7 @@ Posterior ChainPool::finish(const ConvergenceLimits& limits, Index threads) && {
   });
   judge(limits);
   finish_markers();
-  finish_regions();
+  finish_regions_and_groups();
   finish_random_effects();
   posterior_.genetic_sds = genetic_values_.standard_deviations();
   return std::move(posterior_);
@@ -77,21 +81,30 @@ void ChainPool::finish_markers() {
   if (regions_.sums.empty()) markers.pip = {};
 }
 
-void ChainPool::finish_regions() {
-  RegionPosterior& regions = posterior_.regions;
-  regions.pip = std::move(regions_.sums);
-  regions_ = {};
-  for (Index region = 0; region < regions.pip.size(); ++region) {
-    // The markers' PIPs bound the region's, and are estimated more precisely.
-    double largest = 0;
-    double total = 0;
-    for (Index at = regions.markers[region].first; at < regions.markers[region].last; ++at) {
-      largest = std::max(largest, posterior_.markers.pip[at]);
-      total += posterior_.markers.pip[at];
-    }
-    regions.pip[region] = std::clamp(regions.pip[region] / static_cast<double>(posterior_.chains),
-                                     markers_make_qtl_ ? largest : 0, total);
+/// The markers' PIPs bound those of a set of them, and are estimated more precisely.
+template <class SetOf>
+std::vector<double> ChainPool::pips_of_sets(std::vector<double> sums, SetOf set_of) const {
+  std::vector<double> largest(sums.size());
+  std::vector<double> totals(sums.size());
+  for (Index marker = 0; marker < posterior_.regions.markers.markers() && !sums.empty(); ++marker) {
+    const Index set = set_of(marker);
+    largest[set] = std::max(largest[set], posterior_.markers.pip[marker]);
+    totals[set] += posterior_.markers.pip[marker];
   }
+  for (Index set = 0; set < sums.size(); ++set) {
+    sums[set] = std::clamp(sums[set] / static_cast<double>(posterior_.chains),
+                           markers_make_qtl_ ? largest[set] : 0, totals[set]);
+  }
+  return sums;
+}
+
+void ChainPool::finish_regions_and_groups() {
+  posterior_.regions.pip = pips_of_sets(
+      std::exchange(regions_, {}).sums, [this, region = Index{0}](Index marker) mutable {
+        return region += marker == posterior_.regions.markers[region].last ? 1 : 0;
+      });
+  posterior_.group_pips = pips_of_sets(std::exchange(groups_, {}).sums,
+                                       [this](Index marker) { return group_of_[marker]; });
 }
 
 void ChainPool::finish_random_effects() {
@@ -107,8 +120,10 @@ void ChainPool::finish_random_effects() {
 void ChainPool::judge(const ConvergenceLimits& limits) {
   Convergence& worst = posterior_.convergence;
   if (!regions_.sums.empty() && posterior_.chains > 1) {
-    worst.pip_error = std::max(markers_.largest_standard_error(posterior_.chains),
-                               regions_.largest_standard_error(posterior_.chains));
+    for (const Agreement* units : {&markers_, &regions_, &groups_}) {
+      worst.pip_error =
+          std::fmax(worst.pip_error, units->largest_standard_error(posterior_.chains));
+    }
   }
   for (const Parameter& parameter : posterior_.parameters) {
     if (std::isnan(parameter.summary.ess)) continue;

@@ -39,7 +39,9 @@ class ChainPool {
   };
 
   void finish_markers();
-  void finish_regions();
+  template <class SetOf>
+  std::vector<double> pips_of_sets(std::vector<double> sums, SetOf set_of) const;
+  void finish_regions_and_groups();
   void finish_random_effects();
   void judge(const ConvergenceLimits& limits);
 
@@ -47,6 +49,8 @@ class ChainPool {
   bool markers_make_qtl_;
   Agreement markers_;
   Agreement regions_;
+  Agreement groups_;
+  std::vector<Index> group_of_;
   Moments genetic_values_;
   Moments random_effects_;
 };

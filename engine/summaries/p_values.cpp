@@ -33,6 +33,13 @@ double log10_p_of_share(double share, double df) {
          std::numbers::ln10;
 }
 
+double log10_p_of_share(double share, Index columns, double df) {
+  if (columns == 1) return log10_p_of_share(share, df);
+  const long double p = boost::math::ibetac(static_cast<long double>(columns) / 2, df / 2.0L,
+                                            static_cast<long double>(share));
+  return std::max(static_cast<double>(std::log10(p)), -4000.0);
+}
+
 double log10_p_of_z(double z) {
   const double p = std::erfc(std::abs(z) / std::numbers::sqrt2);
   if (!(p <= least_direct)) return std::log10(p);

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "kernels/tile.hpp"
+
 namespace winnow {
 
 // Decimal logarithms of two-sided p-values, which stay exact far below the smallest double.
@@ -12,6 +14,8 @@ inline double log10_p_of_t(double t, double df) {
   return log10_p_of_share(t * t / (t * t + df), df);
 }
 double log10_p_of_z(double z);
+/// Of an F test, from the share that several columns explain. Exact down to 1e-4000.
+double log10_p_of_share(double share, Index columns, double df);
 
 /// The median chi-square statistic over that of the null. Reorders the values.
 double genomic_inflation(std::span<double> log10_p);

@@ -32,13 +32,38 @@ BayesFactor Posterior::marker_bayes_factor(Index marker) const {
   return bayes_factor(markers.pip[marker], marker_prior.odds_of_any(1), chains * kept_sweeps);
 }
 
-BayesFactor Posterior::region_bayes_factor(Index region) const {
+double Posterior::region_prior_odds(Index region) const {
   const MarkerRange range = regions.markers[region];
   const Index usable =
       std::ranges::count_if(std::span(markers.pip).subspan(range.first, range.size()),
                             [](double pip) { return !std::isnan(pip); });
-  if (usable == 0) return {};
-  return bayes_factor(regions.pip[region], region_prior.odds_of_any(usable), chains * kept_sweeps);
+  return usable == 0 ? 0 : region_prior.odds_of_any(usable);
+}
+
+BayesFactor Posterior::region_bayes_factor(Index region) const {
+  const double odds = region_prior_odds(region);
+  return odds == 0 ? BayesFactor{} : bayes_factor(regions.pip[region], odds, chains * kept_sweeps);
+}
+
+std::vector<double> Posterior::region_statistics() const {
+  if (has_sampled_pips()) return regions.pip;
+  std::vector<double> largest(regions.pip.size());
+  for (Index region = 0; region < largest.size(); ++region) {
+    for (Index marker = regions.markers[region].first; marker < regions.markers[region].last;
+         ++marker) {
+      largest[region] = std::fmax(largest[region], markers.statistic[marker]);
+    }
+  }
+  return largest;
+}
+
+std::vector<double> Posterior::group_statistics(std::span<const Index> group_of) const {
+  if (has_sampled_pips()) return group_pips;
+  std::vector<double> largest(group_of.empty() ? 0 : std::ranges::max(group_of) + 1);
+  for (Index marker = 0; marker < group_of.size(); ++marker) {
+    largest[group_of[marker]] = std::fmax(largest[group_of[marker]], markers.statistic[marker]);
+  }
+  return largest;
 }
 
 void MarkerPosterior::to_trait_units(std::span<const double> scales, double trait_scale) {
@@ -47,7 +72,7 @@ void MarkerPosterior::to_trait_units(std::span<const double> scales, double trai
     effect[marker] *= unit;
     if (!sd.empty()) sd[marker] *= unit;
     usable += unit > 0 ? 1 : 0;
-    for (auto* values : {&sd, &pip, &log10_bf_alone}) {
+    for (auto* values : {&sd, &pip, &log10_bf_alone, &statistic}) {
       if (unit == 0 && !values->empty()) (*values)[marker] = NAN;
     }
   }

@@ -8,6 +8,7 @@
 #include "engine/prediction/terms.hpp"
 #include "engine/priors/hyperpriors.hpp"
 #include "engine/regression/path_point.hpp"
+#include "engine/resampling/null_distribution.hpp"
 #include "engine/summaries/diagnostics.hpp"
 
 namespace winnow {
@@ -35,7 +36,8 @@ struct MarkerPosterior {
   std::vector<double> pip;
   std::vector<double> log10_bf_alone;
   std::vector<double> penalty_weight;
-  std::vector<double> size;  ///< the effect of a standard deviation, in those of the trait
+  std::vector<double> statistic;  ///< what a permutation test compares
+  std::vector<double> size;       ///< the effect of a standard deviation, in those of the trait
 
   /// From the scale of a Design, whose columns have these `scales`.
   void to_trait_units(std::span<const double> scales, double trait_scale);
@@ -82,6 +84,15 @@ struct BayesFactor {
   bool is_capped = false;  ///< the true one may be larger than so many sweeps can show
 };
 
+/// Empty without permutations.
+struct PermutedFits {
+  std::string_view statistic;  ///< in words
+  NullDistribution markers;    ///< and pairs
+  NullDistribution regions;
+  NullDistribution groups;
+  Index unconverged = 0;
+};
+
 /// What any fit has found, with or without a prior.
 struct Posterior {
   Index chains = 0;             ///< none for variational Bayes
@@ -90,6 +101,8 @@ struct Posterior {
   MarkerPosterior markers;
   PairPosterior pairs;
   RegionPosterior regions;
+  std::vector<double> group_pips;
+  PermutedFits permuted;
   TunedPath path;
   std::vector<Parameter> parameters;
   std::vector<Term> terms;
@@ -111,6 +124,13 @@ struct Posterior {
   /// The marker with the largest PIP.
   Index lead_marker(Index region) const;
 
+  /// What a permutation test compares: sampled PIPs, or else the largest statistic among the
+  /// markers.
+  std::vector<double> region_statistics() const;
+  std::vector<double> group_statistics(std::span<const Index> group_of) const;
+  bool has_sampled_pips() const { return is_sampled() && !markers.pip.empty(); }
+  /// The prior odds that a region is a QTL.
+  double region_prior_odds(Index region) const;
   /// For sampled PIPs: posterior odds over prior odds.
   BayesFactor marker_bayes_factor(Index marker) const;
   BayesFactor region_bayes_factor(Index region) const;

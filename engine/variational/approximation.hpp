@@ -21,9 +21,9 @@ class Approximation final : public Job {
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
 
-  /// "effects" and perhaps "inclusions" by marker and then by pair, and "region_pips"; "estimates"
-  /// of the rules' parameters and then the likelihood's; "bounds" after each sweep; and whether it
-  /// "converged".
+  /// "effects", "statistics" and perhaps "inclusions" by marker and then by pair, "region_pips" and
+  /// "group_pips"; "estimates" of the rules' parameters and then the likelihood's; "bounds" after
+  /// each sweep; and whether it "converged".
   const Snapshot& findings() const { return findings_; }
 
  private:

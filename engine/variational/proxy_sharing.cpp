@@ -15,6 +15,7 @@ struct Place {
   Index marker;
   double chance;
   double effect;
+  double statistic;
 };
 
 std::vector<Place> places_of(DesignAlgebra& algebra, const Effect& lead, const MarkerSet& proxies,
@@ -25,8 +26,8 @@ std::vector<Place> places_of(DesignAlgebra& algebra, const Effect& lead, const M
   for (const Index marker : proxies) {
     const double fit = scores[marker] + products[places.size()] * lead.value;
     const double gain = weights.gain(algebra.design().norms()[marker]);
-    places.push_back(
-        {marker, weights.offset(gain) + fit * fit * gain * weights.half_precision, fit * gain});
+    places.push_back({marker, weights.offset(gain) + fit * fit * gain * weights.half_precision,
+                      fit * gain, weights.statistic(fit, algebra.design().norms()[marker])});
   }
   const double top = std::ranges::max(places, {}, &Place::chance).chance;
   double total = 0;
@@ -38,39 +39,77 @@ std::vector<Place> places_of(DesignAlgebra& algebra, const Effect& lead, const M
 /// Of either of two independent events.
 double either(double first, double second) { return std::min(1.0, first + second * (1 - first)); }
 
+/// Regions or groups. A lead's places exclude each other, and leads are independent.
+class SetPips {
+ public:
+  SetPips(std::vector<double>& pips, std::function<Index(Index)> set_of)
+      : pips_(pips), set_of_(std::move(set_of)) {}
+
+  void add(Index marker, double probability) {
+    pips_[set_of_(marker)] = either(pips_[set_of_(marker)], probability);
+  }
+
+  void add(std::span<const Place> places, double probability) {
+    std::map<Index, double> shares;
+    for (const Place& place : places) shares[set_of_(place.marker)] += probability * place.chance;
+    for (const auto& [set, share] : shares) pips_[set] = either(pips_[set], share);
+  }
+
+ private:
+  std::vector<double>& pips_;
+  std::function<Index(Index)> set_of_;
+};
+
+std::vector<SetPips> sets_of(Analysis& analysis, Snapshot& findings) {
+  const Partition& regions = analysis.regions();
+  std::vector<Index> region_of;
+  for (Index region = 0; region < regions.size(); ++region)
+    region_of.resize(regions[region].last, region);
+  std::vector<SetPips> sets;
+  sets.emplace_back(findings["region_pips"] = std::vector<double>(regions.size()),
+                    [of = std::move(region_of)](Index marker) { return of[marker]; });
+  if (analysis.group_of().empty()) return sets;
+  sets.emplace_back(findings["group_pips"] = std::vector<double>(analysis.groups()),
+                    [of = analysis.group_of()](Index marker) { return of[marker]; });
+  return sets;
+}
+
 }  // namespace
 
-std::vector<double> share_among_proxies(DesignAlgebra& algebra, Residual& residual,
-                                        const SlabWeights& weights, const Partition& regions,
-                                        std::span<double> effects, std::span<double> inclusions) {
+void share_among_proxies(DesignAlgebra& algebra, Residual& residual, const SlabWeights& weights,
+                         Analysis& analysis, Snapshot& findings) {
+  const std::span effects(findings.at("effects"));
+  const std::span inclusions(findings.at("inclusions"));
+  const std::span norms = algebra.design().norms();
+  const std::vector<double> scores = algebra.score_all(residual);
+  std::vector<double>& statistics = findings["statistics"] = std::vector<double>(scores.size());
+  std::vector<SetPips> sets = sets_of(analysis, findings);
+
   std::vector<Index> leads;
   std::vector<std::pair<double, double>> taken;  // each lead's effect and probability
-  std::vector<double> region_pips(regions.size());
-  for (Index region = 0; region < regions.size(); ++region) {
-    for (Index marker = regions[region].first; marker < regions[region].last; ++marker) {
-      if (inclusions[marker] > likely) {
-        leads.push_back(marker);
-        taken.emplace_back(std::exchange(effects[marker], 0), std::exchange(inclusions[marker], 0));
-      }
-      region_pips[region] = either(region_pips[region], inclusions[marker]);
+  for (Index marker = 0; marker < scores.size(); ++marker) {
+    statistics[marker] =
+        weights.statistic(scores[marker] + norms[marker] * effects[marker], norms[marker]);
+    if (inclusions[marker] > likely) {
+      leads.push_back(marker);
+      taken.emplace_back(std::exchange(effects[marker], 0), std::exchange(inclusions[marker], 0));
     }
+    for (SetPips& set : sets) set.add(marker, inclusions[marker]);
   }
+
   const std::vector<MarkerSet> proxies = find_proxies(algebra, leads);
-  const std::vector<double> scores = algebra.score_all(residual);
   for (Index at = 0; at < leads.size(); ++at) {
     const auto [effect, probability] = taken[at];
-    std::map<Index, double> by_region;
-    for (const Place& place :
-         places_of(algebra, {leads[at], effect}, proxies[at], scores, weights)) {
+    const std::vector<Place> places =
+        places_of(algebra, {leads[at], effect}, proxies[at], scores, weights);
+    for (const Place& place : places) {
       const double share = probability * place.chance;
       effects[place.marker] += share * place.effect;
       inclusions[place.marker] = either(inclusions[place.marker], share);
-      by_region[regions.part_of(place.marker)] += share;
+      statistics[place.marker] = std::max(statistics[place.marker], place.statistic);
     }
-    for (const auto& [region, share] : by_region)
-      region_pips[region] = either(region_pips[region], share);
+    for (SetPips& set : sets) set.add(places, probability);
   }
-  return region_pips;
 }
 
 }  // namespace winnow

@@ -27,9 +27,10 @@ class VariationalRule : public Rule {
   /// Updates the hyperparameters' factors.
   virtual SweepSums end_sweep() = 0;
 
-  /// May revise the final "effects", which are by marker, and add "inclusions" and "region_pips".
-  virtual void conclude(DesignAlgebra& /*algebra*/, Residual& /*residual*/,
-                        Snapshot& /*findings*/) const {}
+  /// Adds the "statistics": each factor's |mean| / sd, given that it is included. May revise the
+  /// final "effects", which are by marker too, and add "inclusions", "region_pips" and
+  /// "group_pips".
+  virtual void conclude(DesignAlgebra& algebra, Residual& residual, Snapshot& findings) const = 0;
   /// Appends the parameters that its Model names.
   virtual void record(std::vector<double>& /*estimates*/) const {}
   virtual void save(Snapshot& snapshot) const = 0;

@@ -27,6 +27,7 @@ struct InputOptions {
   std::vector<std::string> random;
   std::string weights;
   std::string leave_out;
+  std::string within;
   std::string groups;
   std::vector<std::string> missing;
 };

@@ -3,21 +3,13 @@
 #include <algorithm>
 #include <map>
 
+#include "engine/data/among.hpp"
 #include "engine/error.hpp"
 #include "io/text/strings.hpp"
 #include "kernels/dense.hpp"
 
 namespace winnow {
 namespace {
-
-constexpr Index most_covariate_columns = 2000;
-constexpr Index least_degrees_of_freedom = 3;
-
-std::vector<double> values_of(const Variable& variable, std::span<const Index> members) {
-  std::vector<double> values;
-  for (const Index member : members) values.push_back(variable.values[member]);
-  return values;
-}
 
 /// Appends a term for each level that is present, and returns each value's place among those.
 std::vector<Index> add_levels(const Variable& factor, std::span<const double> values,
@@ -53,7 +45,7 @@ std::vector<Covariate> covariate_columns(std::span<const Variable> covariates,
         most_covariate_columns);
   };
   for (const Variable& covariate : covariates) {
-    std::vector<double> values = values_of(covariate, members);
+    std::vector<double> values = among(covariate.values, members);
     if (covariate.levels.empty()) {
       refuse_too_many(1, covariate.name);
       terms.push_back({covariate.name, "", Term::Kind::numeric,
@@ -79,7 +71,7 @@ RandomFactor random_factor(const Variable& factor, std::span<const Index> member
                            std::vector<Term>& terms) {
   const Index first = terms.size();
   std::vector<Index> places =
-      add_levels(factor, values_of(factor, members), Term::Kind::random, terms);
+      add_levels(factor, among(factor.values, members), Term::Kind::random, terms);
   const Index levels = terms.size() - first;
   if (levels < 2 || levels == members.size()) {
     throw InputError(
@@ -118,10 +110,10 @@ Trait make_trait(const Variable& trait, const std::string& path, const std::stri
     }
     return CovariateBasis(
         rows.size(), columns,
-        predictors.weights ? values_of(*predictors.weights, members) : std::vector<double>{});
+        predictors.weights ? among(predictors.weights->values, members) : std::vector<double>{});
   });
   Response response =
-      in_context(path, [&] { return Response::standardise(values_of(trait, members), basis); });
+      in_context(path, [&] { return Response::standardise(among(trait.values, members), basis); });
   return {trait.name,          std::move(rows),    std::move(basis),
           std::move(response), std::move(factors), std::move(terms)};
 }

@@ -122,17 +122,20 @@ Records::Records(const InputOptions& options, const Roster& genotyped, std::vect
   }
   choose_roles(tables, options, genotyped);
   choose_covariates(*tables.front(), options);
+  if (strata_) add_strata();
   choose_traits(pheno, options, log);
 
   for (Index individual = 0; individual < genotyped.size(); ++individual) {
     if (std::ranges::any_of(traits_, [&](const Variable& one) { return uses(one, individual); })) {
       individuals_.push_back(individual);
+      if (strata_) stratum_of_.push_back(static_cast<Index>(strata_->values[individual]));
     } else if (kept_[individual]) {
       candidates_.push_back(individual);
     }
   }
   for (Index index = 0; index < traits_.size(); ++index) {
     log_drops(traits_[index], pheno, log);
+    if (strata_) refuse_tiny_strata(index);
     const Trait checked = trait(index);
     if (!checked.covariates.names().empty()) {
       log.line("{}: adjusted for {}", checked.name, some_of(checked.covariates.names()));
@@ -159,18 +162,50 @@ void Records::choose_roles(const Tables& tables, const InputOptions& options,
     const SampleTable& table = table_with(options.weights);
     predictors_.weights = read_weights(table, table.find(options.weights, "--weights"));
   }
-  if (lower_case(options.leave_out) == "fid" && genotyped.has_families) {
-    families_ = families_of(genotyped);
-  } else if (!options.leave_out.empty()) {
-    families_ = factor(options.leave_out, "--leave-out");
+  const auto grouping = [&](const std::string& name, std::string_view option) {
+    return lower_case(name) == "fid" && genotyped.has_families ? families_of(genotyped)
+                                                               : factor(name, option);
+  };
+  if (!options.leave_out.empty()) families_ = grouping(options.leave_out, "--leave-out");
+  if (!options.within.empty()) strata_ = grouping(options.within, "--within");
+}
+
+/// Strata must be in the model: as a fixed factor, unless they are a random one.
+void Records::add_strata() {
+  auto& variables = predictors_.variables;
+  const auto place = variables.begin() + static_cast<std::ptrdiff_t>(predictors_.covariates);
+  if (const auto found = std::ranges::find(variables, strata_->name, &Variable::name);
+      found != variables.end()) {
+    *found = *strata_;
+  } else {
+    variables.insert(place, *strata_);
+    ++predictors_.covariates;
   }
+}
+
+void Records::refuse_tiny_strata(Index trait) const {
+  std::set<double> strata;
+  Index count = 0;
+  for (const Index individual : individuals_) {
+    if (!uses(traits_[trait], individual)) continue;
+    strata.insert(strata_->values[individual]);
+    ++count;
+  }
+  if (count >= strata.size() + least_degrees_of_freedom && strata.size() <= most_covariate_columns)
+    return;
+  throw InputError(
+      "--within {} puts {} of trait {} into {} strata, which are too small to permute or more than "
+      "{}; name a "
+      "column with larger ones, in which every individual has a value",
+      in_quotes(strata_->name), count_of(count, "individual"), in_quotes(traits_[trait].name),
+      strata.size(), most_covariate_columns);
 }
 
 bool Records::has_a_role(const std::string& name) const {
   const auto random = std::span(predictors_.variables).subspan(predictors_.covariates);
   return std::ranges::count(random, name, &Variable::name) > 0 ||
          (predictors_.weights && predictors_.weights->name == name) ||
-         (families_ && families_->name == name);
+         (families_ && families_->name == name) || (strata_ && strata_->name == name);
 }
 
 void Records::choose_covariates(const SampleTable& table, const InputOptions& options) {

@@ -29,6 +29,8 @@ class Records {
   /// The column of --leave-out; null without one.
   const Variable* families() const { return families_ ? &*families_ : nullptr; }
 
+  /// The level of --within for each of individuals(); empty without it.
+  std::span<const Index> stratum_of() const { return stratum_of_; }
   /// Which genotyped individuals the trait uses.
   std::vector<bool> members(Index trait) const;
   /// Its rows index individuals().
@@ -45,7 +47,9 @@ class Records {
   void choose_roles(const Tables& tables, const InputOptions& options, const Roster& genotyped);
   void choose_covariates(const SampleTable& table, const InputOptions& options);
   void choose_traits(const SampleTable& table, const InputOptions& options, Log& log);
-  /// Whether --random, --weights or --leave-out names it.
+  void add_strata();
+  void refuse_tiny_strata(Index trait) const;
+  /// Whether --random, --weights, --leave-out or --within names it.
   bool has_a_role(const std::string& name) const;
   bool has_predictors(Index individual) const;
   /// For a joint fit, one for every trait.
@@ -62,6 +66,8 @@ class Records {
   bool is_joint_;
   Predictors predictors_;
   std::optional<Variable> families_;
+  std::optional<Variable> strata_;
+  std::vector<Index> stratum_of_;
   std::vector<Index> individuals_;
   std::vector<Index> candidates_;
 };

@@ -20,17 +20,6 @@ Checkpoints::Checkpoints(const std::string& prefix, std::function<Provenance()> 
   for (const auto& path : files(".h5")) resuming_ = !read(path).empty();
 }
 
-std::map<std::string, std::string> Checkpoints::identity() const {
-  const Provenance provenance = provenance_();
-  std::map<std::string, std::string> all = provenance.settings;
-  all["seed"] = std::to_string(provenance.seed);
-  for (const InputFile& file : provenance.files) {
-    all["inputs"] += file.role + ' ';
-    all[file.role + " file"] = fmt::format("checksum {:016x}", file.checksum);
-  }
-  return all;
-}
-
 std::vector<std::filesystem::path> Checkpoints::files(std::string_view ending) const {
   std::vector<std::filesystem::path> paths;
   if (!std::filesystem::exists(folder_)) return paths;
@@ -51,7 +40,7 @@ void Checkpoints::write(const Hdf5& file, const Snapshot& state) const {
   file.set("format", "winnow-checkpoint");
   file.set("format_version", format_version);
   const Hdf5 group = file.add_group("identity");
-  for (const auto& [name, value] : identity()) group.set(name, value);
+  for (const auto& [name, value] : provenance_().identity()) group.set(name, value);
   const Hdf5 arrays = file.add_group("state");
   for (const auto& [name, values] : state) arrays.add_array(name, values);
   file.flush();
@@ -70,7 +59,7 @@ Snapshot Checkpoints::read(const std::filesystem::path& path) const try {
                      path.string(), remedy);
   }
   const Hdf5 stored = file.child("identity");
-  const auto now = identity();
+  const auto now = provenance_().identity();
   const auto require_same = [&](const std::string& name) {
     if (stored.text(name) == now.at(name)) return;
     throw InputError(

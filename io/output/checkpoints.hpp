@@ -29,9 +29,6 @@ class Checkpoints {
   void write(const Hdf5& file, const Snapshot& state) const;
   Snapshot read(const std::filesystem::path& path) const;
 
-  /// What must be the same to resume: settings, and the checksums of inputs.
-  std::map<std::string, std::string> identity() const;
-
   std::filesystem::path folder_;
   std::function<Provenance()> provenance_;
   bool resuming_ = false;

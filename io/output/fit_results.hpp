@@ -5,16 +5,16 @@
 #include "io/input/dataset.hpp"
 #include "io/output/fit_tables.hpp"
 #include "io/output/posterior_draws.hpp"
-#include "io/output/result_files.hpp"
+#include "io/output/significance.hpp"
 
 namespace winnow {
 
 /// What `winnow fit` writes, a trait at a time.
 class FitResults {
  public:
-  static constexpr std::array<std::string_view, 10> tables{
-      "markers",    "regions", "groups",      "pairs",       "path",
-      "parameters", "terms",   "predictions", "lower_bound", "score"};
+  static constexpr std::array<std::string_view, 11> tables{
+      Significance::table, "markers", "regions",     "groups",      "pairs", "path",
+      "parameters",        "terms",   "predictions", "lower_bound", "score"};
 
   FitResults(ResultFiles& files, const Dataset& data);
 

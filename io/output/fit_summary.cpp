@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "engine/summaries/fdr.hpp"
 #include "io/output/path_summary.hpp"
 #include "io/text/strings.hpp"
 
@@ -87,10 +88,8 @@ void log_pairs(const FitTables& fit, Log& log) {
   const std::vector<Index> order = fit.ranked_pairs();
   std::string finding = fmt::format("{} with an effect", order.size());
   if (!pairs.estimates.pip.empty()) {
-    finding = fmt::format(
-        "{} selected at a Bayesian false discovery rate of {}",
-        std::ranges::count_if(fit.pair_q_values(), [&](double q) { return q <= fit.fdr; }),
-        fit.fdr);
+    finding = fmt::format("{} selected at a Bayesian false discovery rate of {}",
+                          bayesian_discoveries(pairs.estimates.pip, fit.fdr), fit.fdr);
   } else if (order.size() == pairs.estimates.usable) {
     finding = "which gives each an effect";
   }

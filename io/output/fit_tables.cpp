@@ -7,6 +7,7 @@
 
 #include "engine/summaries/fdr.hpp"
 #include "engine/summaries/p_values.hpp"
+#include "io/output/significance.hpp"
 #include "io/result_format.hpp"
 
 namespace winnow {
@@ -21,6 +22,22 @@ void add_bayes_factors(const FactorOf& factor_of, Table& table) {
   table.columns.push_back({"bayes_factor", Real([=](Index row) { return factor_of(row).value; })});
   table.columns.push_back(
       {"bayes_factor_capped", Count([=](Index row) { return factor_of(row).is_capped ? 1 : 0; })});
+}
+
+Real shared(std::vector<double> values) {
+  return [own = std::make_shared<std::vector<double>>(std::move(values))](Index at) {
+    return (*own)[at];
+  };
+}
+
+/// The columns "q_value" and "selected", if there are PIPs.
+template <class Cells>
+void add_q_values(std::span<const double> pips, double fdr, const Cells& cells, Table& table) {
+  if (pips.empty()) return;
+  const Real q_value = cells(shared(bayesian_q_values(pips)));
+  table.columns.push_back({"q_value", q_value});
+  table.columns.push_back(
+      {"selected", Count([=](Index row) { return q_value(row) <= fdr ? 1 : 0; })});
 }
 
 /// The columns that only some kinds of fit have. `cells` turns a value by column into a table's.
@@ -53,8 +70,8 @@ Table FitTables::markers() const {
   const MarkerPosterior& fitted = posterior.markers;
   Table table = rows.table(trait.name, fitted.mean_value);
   table.columns.push_back({"effect", rows.numbers(fitted.effect, 0)});
-  add_estimates(
-      posterior, fitted, [this](const Real& value) { return rows.cells<Real>(value, NAN); }, table);
+  const auto cells = [this](const Real& value) { return rows.cells<Real>(value, NAN); };
+  add_estimates(posterior, fitted, cells, table);
   if (!fitted.pip.empty() && posterior.is_sampled()) {
     add_bayes_factors(rows.cells<std::function<BayesFactor(Index)>>(
                           [this](Index index) { return posterior.marker_bayes_factor(index); }, {}),
@@ -67,6 +84,8 @@ Table FitTables::markers() const {
         {"selected",
          rows.cells<Count>([&](Index index) { return fitted.effect[index] != 0 ? 1 : 0; }, 0)});
   }
+  add_q_values(fitted.pip, fdr, cells, table);
+  add_adjusted_p(posterior.permuted.markers, level, cells(Table::of(fitted.statistic)), table);
   if (marker_groups.names.empty()) return table;
   table.columns.push_back({"group", rows.cells<Text>(
                                         [this](Index index) -> std::string_view {
@@ -88,14 +107,26 @@ Table FitTables::groups() const {
     Sums& own = (*sums)[marker_groups.group_of[index]];
     own = {own.size + 1, own.with_effects + (effect != 0 ? 1 : 0), own.squares + effect * effect};
   }
-  return {
+  Table table{
       sums->size(),
       {{"trait", Table::constant(trait.name)},
        {"group", Text([this](Index row) -> std::string_view { return marker_groups.names[row]; })},
-       {"size", Count([=](Index row) { return (*sums)[row].size; })},
-       {"selected", Count([=](Index row) { return (*sums)[row].with_effects > 0 ? 1 : 0; })},
-       {"n_selected", Count([=](Index row) { return (*sums)[row].with_effects; })},
-       {"norm", Real([=](Index row) { return std::sqrt((*sums)[row].squares); })}}};
+       {"size", Count([=](Index row) { return (*sums)[row].size; })}}};
+  if (posterior.is_bayesian()) {
+    table.columns.push_back({"pip", Table::of(posterior.group_pips)});
+    add_q_values(posterior.group_pips, fdr, std::identity{}, table);
+  } else {
+    table.columns.push_back(
+        {"selected", Count([=](Index row) { return (*sums)[row].with_effects > 0 ? 1 : 0; })});
+    table.columns.push_back(
+        {"n_selected", Count([=](Index row) { return (*sums)[row].with_effects; })});
+  }
+  table.columns.push_back(
+      {"norm", Real([=](Index row) { return std::sqrt((*sums)[row].squares); })});
+  if (is_permuted())
+    add_adjusted_p(posterior.permuted.groups, level,
+                   shared(posterior.group_statistics(marker_groups.group_of)), table);
+  return table;
 }
 
 std::vector<Index> FitTables::ranked_pairs() const {
@@ -111,13 +142,6 @@ std::vector<Index> FitTables::ranked_pairs() const {
   return order;
 }
 
-std::vector<double> FitTables::pair_q_values() const {
-  std::vector<double> pips;
-  std::ranges::transform(ranked_pairs(), std::back_inserter(pips),
-                         [this](Index pair) { return posterior.pairs.estimates.pip[pair]; });
-  return bayesian_q_values(pips);
-}
-
 Table FitTables::pairs() const {
   const PairPosterior& fitted = posterior.pairs;
   const auto order = std::make_shared<std::vector<Index>>(ranked_pairs());
@@ -128,12 +152,9 @@ Table FitTables::pairs() const {
   Table table = rows.pair_table(trait.name, order->size(), pair);
   table.columns.push_back({"effect", cells(Table::of(fitted.estimates.effect))});
   add_estimates(posterior, fitted.estimates, cells, table);
-  if (!fitted.estimates.pip.empty()) {
-    const auto q_values = std::make_shared<std::vector<double>>(pair_q_values());
-    table.columns.push_back({"q_value", Real([=](Index row) { return (*q_values)[row]; })});
-    table.columns.push_back(
-        {"selected", Count([=, this](Index row) { return (*q_values)[row] <= fdr ? 1 : 0; })});
-  }
+  add_q_values(fitted.estimates.pip, fdr, cells, table);
+  add_adjusted_p(posterior.permuted.markers, level, cells(Table::of(fitted.estimates.statistic)),
+                 table);
   table.columns.push_back({"mean", cells(Table::of(fitted.estimates.mean_value))});
   rows.describe_pairs(pair, cells(Table::of(fitted.linkage)), table);
   return table;
@@ -178,24 +199,21 @@ Table FitTables::path() const {
 
 Table FitTables::regions() const {
   const RegionPosterior& fitted = posterior.regions;
-  const auto first = [&](Index row) { return marker(fitted.markers[row].first); };
-  const auto last = [&](Index row) { return marker(fitted.markers[row].last - 1); };
-  Table table{
-      fitted.markers.size(),
-      {{"trait", Table::constant(trait.name)},
-       {"chr", Text([=](Index row) { return first(row).chromosome; })},
-       {"start", Real([=](Index row) { return first(row).position; }), Table::Style::verbatim},
-       {"end", Real([=](Index row) { return last(row).position; }), Table::Style::verbatim},
-       {"lead_marker", Text([&](Index row) { return marker(posterior.lead_marker(row)).name; })},
-       {"pip", Real([&](Index row) { return fitted.pip[row]; })},
-       {"selected", Count([&](Index row) { return is_selected(row) ? 1 : 0; })},
-       {"q_value", Real([&](Index row) { return fitted.q_value[row]; })},
-       {"n_markers", Count([&](Index row) { return fitted.markers[row].size(); })},
-       {"first_marker", Text([=](Index row) { return first(row).name; })},
-       {"last_marker", Text([=](Index row) { return last(row).name; })}}};
+  Table table = rows.region_table(trait.name, fitted.markers,
+                                  [this](Index row) { return posterior.lead_marker(row); });
+  table.columns.insert(table.columns.end(),
+                       {{"pip", Table::of(fitted.pip)},
+                        {"selected", Count([this](Index row) { return is_selected(row) ? 1 : 0; })},
+                        {"q_value", Table::of(fitted.q_value)}});
+  rows.describe_regions(fitted.markers, table);
   if (posterior.is_sampled()) {
     add_bayes_factors([this](Index row) { return posterior.region_bayes_factor(row); }, table);
   }
+  table.columns.push_back({"prior_pip", Real([this](Index row) {
+                             return 1 / (1 + 1 / posterior.region_prior_odds(row));
+                           })});
+  if (is_permuted())
+    add_adjusted_p(posterior.permuted.regions, level, shared(posterior.region_statistics()), table);
   return table;
 }
 

@@ -14,9 +14,11 @@ struct FitTables {
   const Trait& trait;
   const Posterior& posterior;
   double fdr;
+  double level;  ///< of permutation tests
 
   /// By its index in map order.
   Marker marker(Index index) const { return rows[index]; }
+  bool is_permuted() const { return !posterior.permuted.markers.maxima().empty(); }
   bool is_selected(Index region) const { return posterior.regions.q_value[region] <= fdr; }
 
   Table markers() const;
@@ -26,8 +28,6 @@ struct FitTables {
   Table pairs() const;
   /// By PIP if there is one, and else by the size of the effect.
   std::vector<Index> ranked_pairs() const;
-  /// In that order, for a fit with PIPs.
-  std::vector<double> pair_q_values() const;
   Table path() const;
   Table parameters() const;
   Table terms() const;

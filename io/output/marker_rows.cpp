@@ -52,6 +52,27 @@ Table MarkerRows::table(std::string_view trait, std::span<const double> means) c
            {"freq", cells<Table::Real>([=](Index index) { return means[index] / 2; }, NAN)}}};
 }
 
+Table MarkerRows::region_table(std::string_view trait, const Partition& regions,
+                               const std::function<Index(Index)>& lead) const {
+  return {regions.size(),
+          {{"trait", Table::constant(trait)},
+           {"chr", Table::Text([&](Index row) { return (*this)[regions[row].first].chromosome; })},
+           {"start", Table::Real([&](Index row) { return (*this)[regions[row].first].position; }),
+            Table::Style::verbatim},
+           {"end", Table::Real([&](Index row) { return (*this)[regions[row].last - 1].position; }),
+            Table::Style::verbatim},
+           {"lead_marker", Table::Text([=, this](Index row) { return (*this)[lead(row)].name; })}}};
+}
+
+void MarkerRows::describe_regions(const Partition& regions, Table& table) const {
+  table.columns.insert(
+      table.columns.end(),
+      {{"n_markers", Table::Count([&](Index row) { return regions[row].size(); })},
+       {"first_marker", Table::Text([&](Index row) { return (*this)[regions[row].first].name; })},
+       {"last_marker",
+        Table::Text([&](Index row) { return (*this)[regions[row].last - 1].name; })}});
+}
+
 Table MarkerRows::pair_table(std::string_view trait, Index rows,
                              const std::function<MarkerPair(Index)>& pair) const {
   return {

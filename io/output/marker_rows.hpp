@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/data/pair_columns.hpp"
+#include "engine/data/partition.hpp"
 #include "io/input/marker_table.hpp"
 #include "io/output/table.hpp"
 
@@ -36,6 +37,11 @@ class MarkerRows {
   Table::Real numbers(std::span<const double> values, double if_filtered_out) const {
     return cells<Table::Real>([=](Index index) { return values[index]; }, if_filtered_out);
   }
+
+  /// Regions, up to "lead_marker"; and what follows their estimates.
+  Table region_table(std::string_view trait, const Partition& regions,
+                     const std::function<Index(Index)>& lead) const;
+  void describe_regions(const Partition& regions, Table& table) const;
 
   /// Pairs, up to the columns of their estimates.
   Table pair_table(std::string_view trait, Index rows,

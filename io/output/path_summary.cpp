@@ -81,7 +81,8 @@ void log_path(const FitTables& fit, Log& log) {
   log_largest_effects(fit, log);
   log.line("  {}", posterior.path.has_tests
                        ? "Each p tests that the marker has no effect beside all the others."
-                       : "An effect is no test of significance: the same data chose it.");
+                       : "An effect is no test of significance: the same data chose it. "
+                         "--permutations and winnow select give tests.");
   if (!posterior.convergence.passed) {
     log.line(
         "  WARNING: the solver did not converge at every lambda, so these figures are not "

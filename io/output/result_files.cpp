@@ -8,6 +8,16 @@
 
 namespace winnow {
 
+std::map<std::string, std::string> Provenance::identity() const {
+  std::map<std::string, std::string> all = settings;
+  all["seed"] = std::to_string(seed);
+  for (const InputFile& file : files) {
+    all["inputs"] += file.role + ' ';
+    all[file.role + " file"] = fmt::format("checksum {:016x}", file.checksum);
+  }
+  return all;
+}
+
 ResultFiles::ResultFiles(std::string prefix, std::span<const std::string_view> tables)
     : prefix_(std::move(prefix)),
       pending_(prefix_ + ".h5"),

@@ -16,6 +16,10 @@ struct Provenance {
   /// The command's name, and the options that affect the result, by name.
   std::map<std::string, std::string> settings;
   std::vector<InputFile> files;
+
+  /// What must be the same to go on with earlier work: the settings, the seed and the inputs'
+  /// checksums.
+  std::map<std::string, std::string> identity() const;
 };
 
 /// PREFIX.h5 and the text tables PREFIX.NAME.tsv. None replaces an earlier one until all are whole.

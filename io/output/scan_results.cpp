@@ -21,7 +21,8 @@ bool is_significant(double log10_p, double tests) {
   return bonferroni(log10_p, tests) <= std::log10(0.05);
 }
 
-void add_tests(const TestOf& test, double tests, Table& table) {
+void add_tests(const TestOf& test, double tests, const NullDistribution& distribution, double level,
+               Table& table) {
   const auto real = [=](double Test::* field) -> Table::Real {
     return [=](Index row) { return test(row)->*field; };
   };
@@ -40,6 +41,7 @@ void add_tests(const TestOf& test, double tests, Table& table) {
         Table::Style::power_of_ten},
        {"n", real(&Test::individuals), Table::Style::verbatim},
        {"firth", Table::Count([=](Index row) { return test(row)->is_firth > 0 ? 1 : 0; })}});
+  add_adjusted_p(distribution, level, real(&Test::linear_lod), table);
 }
 
 std::string_view test_name(const ScanResult& result, const ScanOptions& options) {
@@ -58,7 +60,7 @@ void ScanResults::add(const Trait& trait, const ScanResult& result, Log& log) {
   const double inflation = genomic_inflation(log10_p);
   Table markers = rows_.table(trait.name, result.means);
   add_tests(rows_.cells<TestOf>([&](Index index) { return &result.markers[index]; }, &untested),
-            tests, markers);
+            tests, result.null_of_markers, significance_.level(), markers);
   files_.add("markers", markers);
   files_.store("traits", {1,
                           {{"trait", Table::constant(trait.name)},
@@ -72,6 +74,7 @@ void ScanResults::add(const Trait& trait, const ScanResult& result, Log& log) {
            options_.with_kinship ? "mixed-model" : test_name(result, options_),
            result.is_logistic ? "; effects are log odds" : "");
   log_markers(result, tests, log);
+  add_claims(trait, "markers", result.markers, tests, result.null_of_markers, log);
   log.line("  genomic inflation {:.2f}{}", inflation,
            inflation > 1.2 && !options_.with_kinship
                ? ": many QTL can cause that, but so can relatedness, which --kinship allows for in "
@@ -81,10 +84,38 @@ void ScanResults::add(const Trait& trait, const ScanResult& result, Log& log) {
 
   const auto pair = [&](Index row) { return result.pairs[row].markers; };
   Table pairs = rows_.pair_table(trait.name, result.pairs.size(), pair);
-  add_tests([&](Index row) { return &result.pairs[row].test; }, result.pairs_tested, pairs);
+  add_tests([&](Index row) { return &result.pairs[row].test; }, result.pairs_tested,
+            result.null_of_pairs, significance_.level(), pairs);
   rows_.describe_pairs(pair, [&](Index row) { return result.pairs[row].linkage; }, pairs);
   files_.add("pairs", pairs);
   log_pairs(result, log);
+  std::vector<Test> listed(result.pairs.size());
+  std::ranges::transform(result.pairs, listed.begin(), &ScanResult::Pair::test);
+  add_claims(trait, "pairs", listed, result.pairs_tested, result.null_of_pairs, log);
+}
+
+void ScanResults::add_claims(const Trait& trait, std::string_view units,
+                             std::span<const Test> tests, double tested,
+                             const NullDistribution& distribution, Log& log) {
+  const bool are_pairs = units == "pairs";
+  const auto passing = std::ranges::count_if(
+      tests, [=](const Test& test) { return is_significant(test.log10_p, tested); });
+  const std::string_view null =
+      are_pairs ? "the product adds nothing to the two markers and the covariates"
+                : "marginal: the marker is not associated with the trait, beside the covariates";
+  significance_.add({trait.name, units, "Bonferroni", null,
+                     "family-wise error rate over the genome", 0.05, "p", 0.05 / tested,
+                     static_cast<Index>(passing)});
+  if (distribution.maxima().empty()) return;
+
+  std::vector<double> lods(tests.size());
+  std::ranges::transform(tests, lods.begin(), &Test::linear_lod);
+  std::string_view statistic = options_.is_logistic(trait) ? "LOD on the linear scale" : "LOD";
+  if (options_.with_kinship) statistic = "LOD at the null's variances";
+  significance_.add(
+      {trait.name, units, are_pairs ? "global: no marker or pair has an effect" : null, statistic,
+       distribution, lods},
+      log);
 }
 
 void ScanResults::log_markers(const ScanResult& result, double tests, Log& log) const {
@@ -111,9 +142,13 @@ void ScanResults::log_markers(const ScanResult& result, double tests, Log& log) 
   for (const Index index :
        std::span(peaks).first(std::min(peaks.size(), std::clamp<Index>(shown, 3, 10)))) {
     const Test& test = result.markers[index];
-    log.line("    {:<20} chr {:<5} {:>12}  effect {:>10.3g}  LOD {:>7.2f}  p {}", rows_[index].name,
-             rows_.chromosome_text(index), rows_.position_text(index), test.effect, test.lod,
-             power_of_ten_text(test.log10_p, 2));
+    log.line(
+        "    {:<20} chr {:<5} {:>12}  effect {:>10.3g}  LOD {:>7.2f}  p {}{}", rows_[index].name,
+        rows_.chromosome_text(index), rows_.position_text(index), test.effect, test.lod,
+        power_of_ten_text(test.log10_p, 2),
+        result.null_of_markers.maxima().empty()
+            ? ""
+            : fmt::format("  adjusted {:.3g}", result.null_of_markers.adjusted_p(test.linear_lod)));
   }
 }
 

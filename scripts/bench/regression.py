@@ -8,8 +8,8 @@ from harness import WINNOW, Data, Peers, medians, peak_megabytes, read_column, r
 PATH = ["--lambda-min-ratio", 0.05]
 
 
-def words(command: str, data: Data, *options: object) -> list[object]:
-    return [WINNOW, command, *data.words(), "--threads", 1, "--out", command, *options]
+def words(command: str, data: Data, *options: object, out: str = "") -> list[object]:
+    return [WINNOW, command, *data.words(), "--threads", 1, "--out", out or command, *options]
 
 
 def column_of(data: Data, ending: str) -> list[str]:

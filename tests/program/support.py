@@ -27,7 +27,7 @@ def command(*arguments, ranks=1):
 
 def launch(words, status=0):
     done = subprocess.run(words, capture_output=True, text=True, timeout=300)
-    assert done.returncode == status, done.stdout + done.stderr
+    assert status in [None, done.returncode], done.stdout + done.stderr
     return done
 
 

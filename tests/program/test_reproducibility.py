@@ -73,6 +73,21 @@ def test_scans_paths_and_pairs(three_traits, options):
                              [(2, 2, 1), (3, 1, 3)], verb)
 
 
+@pytest.mark.parametrize("options", [
+    "scan --permutations 130", "scan --kinship --permutations 100",
+    "scan --epistasis --chr 1 --permutations 19 --assume-unrelated",
+    "fit --method vb --permutations 19 --kinship",
+    "fit --iterations 40 --groups chr --permutations 19",
+    "fit --model lasso --tune bic --permutations 19", "select --replicates 4 --folds 3",
+    "select --by stability --replicates 5",
+    "select --by perturbation --replicates 9 --level 0.2 --folds 3"
+])
+def test_replicates(three_traits, options):
+    verb, *options = options.split()
+    assert_same_on_all_grids([*three_traits, "--trait", "a,c", *options], [(2, 2, 1), (4, 1, 2)],
+                             verb)
+
+
 def test_the_automatic_stop(small):
     assert_same_on_all_grids(small, [(2, 1, 1), (2, 1, 2)])
 
@@ -223,6 +238,22 @@ def test_paths_pairs_and_scans_resume_after_a_kill(options, job):
     process.kill()
     assert process.wait() == -signal.SIGKILL
     assert "Resuming" in winnow(verb, *arguments, "--out", "run", ranks=2).stdout
+    assert table_bytes("run") == table_bytes("unbroken")
+
+
+@pytest.mark.parametrize("options, job, how, ranks", [
+    ("fit --method vb --permutations 300", "permutations", signal.SIGUSR1, 2),
+    ("scan --permutations 60000", "permutations", signal.SIGKILL, 1),
+    ("select --by stability --replicates 150", "replicates", signal.SIGTERM, 1)])
+def test_replicates_resume(small, options, job, how, ranks):
+    verb, *options = options.split()
+    arguments = [*small, *options, "--out", "run"]
+    winnow(verb, *arguments[:-1], "unbroken")
+    process = start([*arguments, "--threads", 1, "--checkpoint-every", 0.1], ranks, verb)
+    wait_for(f"run.checkpoint/trait1-{job}.h5", process)
+    process.send_signal(how)
+    assert process.wait(timeout=60) == (-how if how == signal.SIGKILL else 75)
+    assert "Resuming" in winnow(verb, *arguments, ranks=3 - ranks).stdout
     assert table_bytes("run") == table_bytes("unbroken")
 
 

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from support import (DATA, column, needs_real_data, parameter, read_calls, rows, simulate,
-                     winnow, write_columns, write_geno)
+                     winnow, write_columns, write_geno, write_table)
 
 
 def enumerate_models(calls, trait, fixed):
-    """Exact PIPs and mean effects per allele, under the documented default prior."""
+    """Under the documented prior: PIPs, mean effects per allele, and four interleaved groups."""
     centred = np.nan_to_num(calls - np.nanmean(calls, axis=0))
     spread = centred.std(axis=0)
     projection = np.eye(len(trait)) - fixed @ np.linalg.pinv(fixed)
@@ -21,7 +21,7 @@ def enumerate_models(calls, trait, fixed):
     markers_per_qtl = count / min(10, count / 2)
     slabs = np.logspace(-3, 3, 60)
     slab_prior = -2 * np.log(slabs) - markers_per_qtl * freedom / np.trace(gram) / slabs
-    total, pips, effects = 0, np.zeros(count), np.zeros(count)
+    total, pips, effects, of_groups = 0, np.zeros(count), np.zeros(count), np.zeros(4)
     for model in map(np.array, itertools.product([False, True], repeat=count)):
         values, axes = np.linalg.eigh(gram[np.ix_(model, model)])
         means = (axes.T @ scores[model] / (values + 1 / slabs[:, None])) @ axes.T
@@ -32,7 +32,8 @@ def enumerate_models(calls, trait, fixed):
         total += weights.sum()
         pips[model] += weights.sum()
         effects[model] += weights @ means
-    return pips / total, effects / total * scale / spread
+        of_groups += weights.sum() * model.reshape(-1, 4).any(axis=0)
+    return pips / total, effects / total * scale / spread, of_groups / total
 
 
 @pytest.mark.parametrize("sampler", ["informed", "plain"])
@@ -43,11 +44,14 @@ def test_default_priors_match_the_enumeration_of_all_models(sampler):
     male = np.arange(150) % 3 == 0
     trait = 5 * np.loadtxt("sim.pheno.csv", delimiter=",", skiprows=1, usecols=1) + 4 * male + 70
     write_columns("records.csv", weight=trait, sex=np.where(male, "M", "F"))
+    write_table("groups.csv", ["marker", "group"],
+                [[f"snp{at + 1}", f"g{at % 4}"] for at in range(12)])
     winnow("fit", "--bfile", "sim", "--pheno", "records.csv", "--covar-name", "sex",
-           "--iterations", 150000, "--sampler", sampler)
+           "--iterations", 150000, "--sampler", sampler, "--groups", "groups.csv")
 
     fixed = np.column_stack([np.ones(150), male])
-    pips, effects = enumerate_models(calls, trait, fixed)
+    pips, effects, of_groups = enumerate_models(calls, trait, fixed)
+    assert column("winnow.groups.tsv", "pip") == pytest.approx(of_groups, abs=0.006)
     assert column("winnow.markers.tsv", "pip") == pytest.approx(pips, abs=0.006)
     assert column("winnow.markers.tsv", "effect") == pytest.approx(effects, abs=0.03)
     frequencies = column("winnow.markers.tsv", "freq")

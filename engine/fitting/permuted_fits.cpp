@@ -1,0 +1,103 @@
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "engine/fitting/fit.hpp"
+#include "engine/resampling/replicate_fitter.hpp"
+#include "engine/resampling/trait_permuter.hpp"
+
+namespace winnow {
+namespace {
+
+/// The numbers of an outcome.
+enum Entry : Index { of_markers, of_regions, of_groups, has_converged };
+
+bool is_sparse_path(const FitOptions& options) {
+  return options.model == nullptr && options.regression.model->is_penalised() &&
+         !options.regression.is_ridge();
+}
+
+std::string_view statistic_of(const FitOptions& options) {
+  if (is_sparse_path(options)) return "lambda at entry, over the trait's sd";
+  if (options.model == nullptr)
+    return options.regression.model->is_penalised() ? "|effect| over the effects' root mean square"
+                                                    : "|t|";
+  return options.has_regions() && options.method != Method::variational ? "PIP" : "|mean| / sd";
+}
+
+FitOptions for_replicates(FitOptions options) {
+  options.is_permuted = true;
+  if (!is_sparse_path(options)) return options;
+  // The largest lambda at entry is where the path starts, whatever tuning would choose.
+  options.regression.lambdas = {1e100};
+  if (options.regression.model->is_adaptive) {
+    options.regression.model =
+        &*std::ranges::find(regression_models(), "lasso", &RegressionModel::name);
+  }
+  return options;
+}
+
+double largest_of(std::span<const double> statistics) {
+  return std::accumulate(statistics.begin(), statistics.end(), 0.0,
+                         [](double most, double one) { return std::fmax(most, one); });
+}
+
+/// The traits of a joint fit share their statistics.
+Outcome outcome_of(const Posterior& posterior) {
+  const double overall = std::max(largest_of(posterior.markers.statistic),
+                                  largest_of(posterior.pairs.estimates.statistic));
+  const bool by_sets = posterior.has_sampled_pips();
+  return {overall, by_sets ? largest_of(posterior.regions.pip) : overall,
+          by_sets ? largest_of(posterior.group_pips) : overall,
+          posterior.convergence.passed ? 1.0 : 0.0};
+}
+
+PermutedFits permute(std::span<const Trait> traits, const std::string& name,
+                     const FitContext& context) {
+  const FitOptions& options = context.options;
+  const Index count = options.permutations.replicates;
+  const ObservedWork work(context.observer, context.teams.world(), traits,
+                          fmt::format("in {} permutations", count));
+  const bool moves_records = std::ranges::any_of(
+      traits, [&](const Trait& trait) { return options.permutes_records(trait); });
+  const TraitPermuter permuter(context.genotypes, traits, options.permutations, moves_records,
+                               options.features.least_frequency, options.threads);
+  const auto hire = [&](const Crew& crew) -> ReplicateTask::Work {
+    return singly([&, fitter = ReplicateFitter(context.genotypes, for_replicates(options), crew)](
+                      Index replicate) mutable {
+      const std::vector<Posterior> fits = fitter.fit(permuter.make(replicate));
+      return fits.empty() ? Outcome{} : outcome_of(fits[0]);
+    });
+  };
+  const std::vector<Outcome> outcomes =
+      run_replicates({name, count, 1, hire}, context.teams, options.threads, context.supervisor);
+  const auto unconverged = std::ranges::count_if(
+      outcomes, [](const Outcome& one) { return !one.empty() && one[has_converged] == 0; });
+  return {statistic_of(options),
+          {outcomes, of_markers},
+          {outcomes, of_regions},
+          {outcomes, of_groups},
+          static_cast<Index>(unconverged)};
+}
+
+}  // namespace
+
+void fit_and_permute(const TraitSource& source, const FitContext& context) {
+  const Index joint = context.options.joint_traits;
+  for (Index fit = 0; fit < source.count / joint; ++fit) {
+    std::vector<Trait> traits;
+    while (traits.size() < joint) traits.push_back(source.make(fit * joint + traits.size()));
+    const std::string stem = fmt::format("{}{}-", source.job_stem, fit + 1);
+    std::vector<Posterior> posteriors = fit_and_keep(traits, stem + "observed", context);
+    context.workspace.reset();
+    const PermutedFits permuted = permute(traits, stem + "permutations", context);
+    context.teams.world().on_root([&] {
+      for (Index at = 0; at < joint; ++at) {
+        posteriors[at].permuted = permuted;
+        context.observer.finished(traits[at], posteriors[at]);
+      }
+    });
+  }
+}
+
+}  // namespace winnow

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "engine/data/design.hpp"
+#include "engine/data/trait.hpp"
+
+namespace winnow {
+
+/// Families and subpopulations make unlinked markers correlate; one cross, or one randomly mating
+/// population, does not.
+struct Structure {
+  /// The mean squared correlation of unlinked markers, beside the covariates, over what chance
+  /// would give. It is the inflation of a scan for a trait that those markers determine.
+  double inflation = 1;
+  double p = 1;  ///< that chance would give as much
+  bool has_chromosomes = false;
+
+  bool matters() const { return inflation > 1.05 && p < 1e-4; }
+};
+
+/// From a few hundred markers. Unlinked ones are those on different chromosomes; within a single
+/// one, it takes what each marker adds to those before it. Collective over the team.
+Structure measure_structure(const Genotypes& genotypes, const Trait& trait);
+
+}  // namespace winnow

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include "engine/data/rough_products.hpp"
+
+namespace winnow {
+
+/// The largest LOD of a linear scan, for many traits at once. Rough products rule out nearly all
+/// markers, and the others are scored in full precision, so the answer is that of a whole scan.
+class LargestLods {
+ public:
+  /// A trait with the covariates projected out.
+  struct Target {
+    std::vector<double> rooted;  ///< what a marker is multiplied with; empty for a failed replicate
+    double squares = 0;
+  };
+
+  /// `norms` are the markers' squared lengths, in the metric of the test.
+  LargestLods(const Design& design, std::span<const double> norms, Index threads);
+
+  /// How many to pass at once.
+  static Index best_count(Index individuals);
+
+  /// Collective over the team. Calls `pulse` now and then.
+  std::vector<double> of(std::vector<Target> targets, const std::function<void()>& pulse);
+
+ private:
+  struct Share {
+    std::unique_ptr<RoughProducts> rough;
+    std::unique_ptr<ColumnAlgebra> exact;
+    MarkerRange vectors{};
+    std::vector<double> errors{};
+    kernels::AlignedVector<float> products{};
+  };
+
+  /// The largest |score| / length among the slots, unless it is below `best`.
+  double improve(double best, const RowVector& vector, const float* products, double error,
+                 MarkerRange slots, ColumnAlgebra& exact) const;
+
+  const Design& design_;
+  // By slot: what turns a centred column's product into score / length, and what that does to an
+  // error.
+  std::vector<double> gains_;
+  kernels::AlignedVector<float> rough_gains_;
+  kernels::AlignedVector<float> slacks_;
+  std::vector<Share> shares_;
+};
+
+}  // namespace winnow
