@@ -38,17 +38,17 @@ Index LargestLods::best_count(Index individuals) {
   return 3 * std::clamp<Index>((Index{1} << 21) / individuals, 1, 32);
 }
 
-std::vector<double> LargestLods::of(std::vector<Target> targets,
-                                    const std::function<void()>& pulse) {
-  std::vector<RowVector> vectors;
-  for (Target& target : targets) {
-    if (!target.rooted.empty()) design_.covariates().root(target.rooted);
-    vectors.push_back(target.rooted.empty() ? design_.rows().zeros()
-                                            : design_.rows().spread(target.rooted));
-  }
-  std::vector<double> best(targets.size());
+void LargestLods::add(std::vector<double> rooted, double squares) {
+  if (vectors_.size() == size()) vectors_.emplace_back();
+  if (!rooted.empty()) design_.covariates().root(rooted);
+  vectors_[size()] = rooted.empty() ? design_.rows().zeros() : design_.rows().spread(rooted);
+  squares_.push_back(squares);
+}
+
+std::vector<double> LargestLods::take(const std::function<void()>& pulse) {
+  std::vector<double> best(size());
   const Shard& shard = design_.shard();
-  const Index parts = std::min(shares_.size(), targets.size());
+  const Index parts = std::min(shares_.size(), size());
   const Index most_slots =
       round_up(divide_up(shard.markers(), shard.team().size()), Shard::block_size);
   for (Index first = 0; first < most_slots; first += stretch) {
@@ -56,8 +56,8 @@ std::vector<double> LargestLods::of(std::vector<Target> targets,
     in_parallel(parts, [&](Index part) {
       auto& [rough, exact, own, errors, products] = shares_[part];
       if (first == 0) {
-        own = {targets.size() * part / parts, targets.size() * (part + 1) / parts};
-        errors = rough->aim_at(std::span(vectors).subspan(own.first, own.size()));
+        own = {size() * part / parts, size() * (part + 1) / parts};
+        errors = rough->aim_at(std::span(vectors_).subspan(own.first, own.size()));
         products.resize(own.size() * (stretch + 16));
       }
       const Index stride = products.size() / own.size();
@@ -66,7 +66,7 @@ std::vector<double> LargestLods::of(std::vector<Target> targets,
                         &products[slot - first], stride);
       }
       for (Index at = 0, vector = own.first; slots.size() > 0 && at < own.size(); ++at, ++vector) {
-        best[vector] = improve(best[vector], vectors[vector], &products[at * stride], errors[at],
+        best[vector] = improve(best[vector], vectors_[vector], &products[at * stride], errors[at],
                                slots, *exact);
       }
     });
@@ -74,35 +74,38 @@ std::vector<double> LargestLods::of(std::vector<Target> targets,
   }
   shard.team().maximum(best);
   for (Index at = 0; at < best.size(); ++at) {
-    best[at] = targets[at].rooted.empty()
+    best[at] = squares_[at] == 0
                    ? NullDistribution::failure
-                   : lod_of_share(best[at] * best[at] / targets[at].squares, design_.rows().size());
+                   : lod_of_share(best[at] * best[at] / squares_[at], design_.rows().size());
   }
+  squares_.clear();
   return best;
 }
 
 double LargestLods::improve(double best, const RowVector& vector, const float* products,
                             double error, MarkerRange slots, ColumnAlgebra& exact) const {
-  constexpr Index block = 64;
+  // Floats that are not negative order as their bits do, and integers' maxima vectorise.
+  const auto largest = [=, this](MarkerRange part, float reach) {
+    std::int32_t bits = 0;
+    const float* own = products + (part.first - slots.first);
+    const float* gains = &rough_gains_[part.first];
+    const float* slacks = &slacks_[part.first];
+    for (Index at = 0; at < part.size(); ++at) {
+      const auto bound =
+          std::bit_cast<std::int32_t>(std::abs(own[at]) * gains[at] + reach * slacks[at]);
+      bits = bound > bits ? bound : bits;
+    }
+    return std::bit_cast<float>(bits);
+  };
   std::vector<Index> candidates;
-  kernels::vectorised([&, gains = &rough_gains_[slots.first], slacks = &slacks_[slots.first],
-                       reach = static_cast<float>(error), count = slots.size()] {
-    const auto bound = [&](Index at, float side) {
-      return std::abs(products[at]) * gains[at] + side * slacks[at];
-    };
-    // Floats that are not negative order as their bits do, and integers' maxima vectorise.
-    auto bits = std::bit_cast<std::int32_t>(static_cast<float>(best));
-#pragma omp simd reduction(max : bits)
-    for (Index at = 0; at < count; ++at)
-      bits = std::max(bits, std::bit_cast<std::int32_t>(bound(at, -reach)));
-    const auto least = std::bit_cast<float>(bits);
-    for (Index first = 0; first < count; first += block) {
-      const Index last = std::min(first + block, count);
-      int any = 0;
-#pragma omp simd reduction(| : any)
-      for (Index at = first; at < last; ++at) any |= bound(at, reach) > least ? 1 : 0;
-      for (Index at = first; any != 0 && at < last; ++at) {
-        if (bound(at, reach) > least) candidates.push_back(slots.first + at);
+  kernels::vectorised([&, reach = static_cast<float>(error)] {
+    constexpr Index block = 64;
+    const float least = std::max(static_cast<float>(best), largest(slots, -reach));
+    for (Index first = slots.first; first < slots.last; first += block) {
+      const MarkerRange part{first, std::min(first + block, slots.last)};
+      if (largest(part, reach) <= least) continue;
+      for (Index slot = first; slot < part.last; ++slot) {
+        if (largest({slot, slot + 1}, reach) > least) candidates.push_back(slot);
       }
     }
   });

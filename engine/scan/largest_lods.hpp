@@ -10,20 +10,18 @@ namespace winnow {
 /// markers, and the others are scored in full precision, so the answer is that of a whole scan.
 class LargestLods {
  public:
-  /// A trait with the covariates projected out.
-  struct Target {
-    std::vector<double> rooted;  ///< what a marker is multiplied with; empty for a failed replicate
-    double squares = 0;
-  };
-
   /// `norms` are the markers' squared lengths, in the metric of the test.
   LargestLods(const Design& design, std::span<const double> norms, Index threads);
 
-  /// How many to pass at once.
+  /// How many to take at once.
   static Index best_count(Index individuals);
 
-  /// Collective over the team. Calls `pulse` now and then.
-  std::vector<double> of(std::vector<Target> targets, const std::function<void()>& pulse);
+  /// `rooted` is what a marker is multiplied with: a trait's rooted residuals, whose `squares` are
+  /// 0 if its replicate has failed.
+  void add(std::vector<double> rooted, double squares);
+  Index size() const { return squares_.size(); }
+  /// Of those added since the last call. Collective over the team; calls `pulse` now and then.
+  std::vector<double> take(const std::function<void()>& pulse);
 
  private:
   struct Share {
@@ -45,6 +43,8 @@ class LargestLods {
   kernels::AlignedVector<float> rough_gains_;
   kernels::AlignedVector<float> slacks_;
   std::vector<Share> shares_;
+  std::vector<RowVector> vectors_;  ///< kept for the next ones
+  std::vector<double> squares_;
 };
 
 }  // namespace winnow

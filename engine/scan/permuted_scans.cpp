@@ -23,18 +23,16 @@ class ScanPermuter {
   std::vector<Outcome> run(std::span<const Index> replicates) {
     std::vector<double> lods;
     std::vector<double> pair_lods;
-    std::vector<LargestLods::Target> targets;
     for (const Index replicate : replicates) {
       const std::vector<Index> order = shuffler_.order(replicate);
       for (const std::vector<double>& residuals : residuals_) {
         std::vector<double> rooted = shuffle_residuals(design_.covariates(), residuals, order);
         if (with_pairs_) pair_lods.push_back(largest_of_pairs(rooted));
         const double squares = kernels::dot(rooted, rooted.data());
-        targets.push_back({std::move(rooted), squares});
+        largest_.add(std::move(rooted), squares);
         const bool is_last = replicate == replicates.back() && &residuals == &residuals_.back();
-        if (!is_last && targets.size() < LargestLods::best_count(order.size())) continue;
-        std::ranges::copy(largest_.of(std::exchange(targets, {}), [this] { crew_.pulse(); }),
-                          std::back_inserter(lods));
+        if (!is_last && largest_.size() < LargestLods::best_count(order.size())) continue;
+        std::ranges::copy(largest_.take([this] { crew_.pulse(); }), std::back_inserter(lods));
       }
     }
     std::vector<Outcome> outcomes(replicates.size());

@@ -34,18 +34,16 @@ std::vector<double> WhitenedTrait::permute(const Design& markers, const Resampli
   std::vector<double> lods;
   for (Index start = first / block * block; start < plan.replicates && first < plan.replicates;
        start += block) {
-    std::vector<LargestLods::Target> targets(block);
     arma::mat residuals(whitened.size(), block, arma::fill::zeros);
     for (Index at = 0; at < block; ++at) {
-      targets[at].rooted =
-          shuffle_residuals(trait_.covariates, whitened, shuffler.order(start + at));
-      std::ranges::copy(targets[at].rooted, residuals.colptr(at));
-      targets[at].squares = arma::dot(residuals.col(at), residuals.col(at));
+      std::ranges::copy(shuffle_residuals(trait_.covariates, whitened, shuffler.order(start + at)),
+                        residuals.colptr(at));
     }
-    residuals = kinship_.times(roots, residuals);
+    const arma::mat twice = kinship_.times(roots, residuals);
     for (Index at = 0; at < block; ++at)
-      std::copy_n(residuals.colptr(at), targets[at].rooted.size(), targets[at].rooted.begin());
-    for (Index replicate = start; const double lod : largest.of(std::move(targets), [] {})) {
+      largest.add({twice.begin_col(at), twice.end_col(at)},
+                  arma::dot(residuals.col(at), residuals.col(at)));
+    for (Index replicate = start; const double lod : largest.take([] {})) {
       if (first <= replicate && replicate < plan.replicates) lods.push_back(lod);
       ++replicate;
     }

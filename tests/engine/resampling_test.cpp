@@ -62,12 +62,12 @@ void check_largest_lods(Index rows, Index markers, double missing_rate, double o
   const Genotypes genotypes = store(calls, storage);
   const Design design(genotypes, RowSet({members.begin(), members.end()}, rows),
                       basis_of(covariates), 0, 1);
-  std::vector<LargestLods::Target> targets;
-  traits.each_col([&](const arma::vec& trait) {
-    targets.push_back({{trait.begin(), trait.end()}, arma::dot(trait, trait)});
-  });
   on_every_instruction_set([&] {
-    const arma::rowvec found(LargestLods(design, design.norms(), 1 + rows % 2).of(targets, [] {}));
+    LargestLods largest(design, design.norms(), 1 + rows % 2);
+    traits.each_col([&](const arma::vec& trait) {
+      largest.add({trait.begin(), trait.end()}, arma::dot(trait, trait));
+    });
+    const arma::rowvec found(largest.take([] {}));
     BOOST_TEST(arma::abs(found / expected - 1).max() < 1e-11);
   });
 }
