@@ -95,7 +95,7 @@ void run_scan(const Invocation& invocation) {
   add_settings(resampling, arguments.input, provenance.settings);
   const bool holds_genotypes = resampling.replicates || options.with_kinship ||
                                options.with_pairs || data.slices(1).size() == 1;
-  // With kinship, the permutations go with each chromosome's scan.
+  // With kinship, the scan itself outweighs its permutations.
   run.start(options.with_kinship ? 1 : resampling.replicates.value_or(1), invocation.world.size(),
             holds_genotypes, provenance);
   if (resampling.replicates)

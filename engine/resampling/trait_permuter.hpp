@@ -1,13 +1,9 @@
 #pragma once
 
-#include <memory>
-
-#include "engine/data/design.hpp"
 #include "engine/resampling/shuffler.hpp"
+#include "engine/resampling/whitening.hpp"
 
 namespace winnow {
-
-struct Kinship;
 
 /// Makes the permuted copies of traits that share their individuals. Threads may share it.
 class TraitPermuter {
@@ -25,10 +21,7 @@ class TraitPermuter {
   std::span<const Trait> traits_;
   Shuffler shuffler_;
   bool moves_records_;
-  std::shared_ptr<const Kinship> kinship_;
-  // By trait:
-  std::vector<std::vector<double>> residuals_;   ///< whitened, if there is a kinship
-  std::vector<std::vector<double>> deviations_;  ///< along the kinship's eigenvectors
+  Whitening whitening_;
 };
 
 }  // namespace winnow

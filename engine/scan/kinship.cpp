@@ -85,10 +85,4 @@ arma::mat Kinship::times(const arma::vec& factors, const arma::mat& columns) con
   return eigenvectors * rotated;
 }
 
-std::vector<double> Kinship::times(const arma::vec& factors,
-                                   const std::vector<double>& column) const {
-  if (column.empty()) return {};
-  return arma::conv_to<std::vector<double>>::from(times(factors, arma::mat(arma::vec(column))));
-}
-
 }  // namespace winnow

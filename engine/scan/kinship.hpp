@@ -23,7 +23,6 @@ struct Kinship {
   arma::vec precisions(std::span<const double> rooted, Index df) const;
   /// The matrix with K's eigenvectors and these eigenvalues, times some columns.
   arma::mat times(const arma::vec& factors, const arma::mat& columns) const;
-  std::vector<double> times(const arma::vec& factors, const std::vector<double>& column) const;
 
   arma::vec eigenvalues;
   arma::mat eigenvectors;

@@ -15,22 +15,25 @@ constexpr Index stretch = 4096;
 
 }  // namespace
 
-LargestLods::LargestLods(const Design& design, std::span<const double> norms, Index threads)
+LargestLods::LargestLods(const Design& design, Index threads)
     : design_(design),
       gains_(design.means().size()),
       rough_gains_(gains_.size(), 0),
       slacks_(gains_.size(), 0) {
-  for (Index slot = 0; slot < gains_.size(); ++slot) {
-    if (design.scales()[slot] == 0) continue;
-    const double norm = norms[design.shard().marker(slot)];
-    gains_[slot] = design.scales()[slot] / std::sqrt(norm);
-    rough_gains_[slot] = static_cast<float>(gains_[slot]);
-    slacks_[slot] =
-        static_cast<float>(1.001 * std::sqrt(static_cast<double>(design.rows().size()) / norm));
-  }
   while (shares_.size() < threads) {
     shares_.push_back({RoughProducts::of(design),
                        design.genotypes().columns->algebra(design.rows(), design.means(), 1)});
+  }
+}
+
+void LargestLods::set_gains(std::span<const double> norms) {
+  const double length = std::sqrt(design_.rows().size());
+  for (Index slot = 0; slot < gains_.size(); ++slot) {
+    if (design_.scales()[slot] == 0) continue;
+    const double inverse = 1 / std::sqrt(norms[design_.shard().marker(slot)]);
+    gains_[slot] = design_.scales()[slot] * inverse;
+    rough_gains_[slot] = static_cast<float>(gains_[slot]);
+    slacks_[slot] = static_cast<float>(1.001 * length * inverse);
   }
 }
 
@@ -38,17 +41,20 @@ Index LargestLods::best_count(Index individuals) {
   return 3 * std::clamp<Index>((Index{1} << 21) / individuals, 1, 32);
 }
 
-void LargestLods::add(std::vector<double> rooted, double squares) {
-  if (vectors_.size() == size()) vectors_.emplace_back();
-  if (!rooted.empty()) design_.covariates().root(rooted);
-  vectors_[size()] = rooted.empty() ? design_.rows().zeros() : design_.rows().spread(rooted);
-  squares_.push_back(squares);
-}
-
-std::vector<double> LargestLods::take(const std::function<void()>& pulse) {
-  std::vector<double> best(size());
+std::vector<double> LargestLods::of(std::span<const std::vector<double>> rooted,
+                                    std::span<const double> squares, std::span<const double> norms,
+                                    const std::function<void()>& pulse) {
+  set_gains(norms);
+  vectors_.resize(rooted.size());
+  for (Index at = 0; at < rooted.size(); ++at) {
+    std::vector<double> weighted = rooted[at];
+    weighted.resize(design_.rows().size());
+    design_.covariates().root(weighted);
+    vectors_[at] = design_.rows().spread(weighted);
+  }
+  std::vector<double> best(rooted.size());
   const Shard& shard = design_.shard();
-  const Index parts = std::min(shares_.size(), size());
+  const Index parts = std::min(shares_.size(), rooted.size());
   const Index most_slots =
       round_up(divide_up(shard.markers(), shard.team().size()), Shard::block_size);
   for (Index first = 0; first < most_slots; first += stretch) {
@@ -56,7 +62,7 @@ std::vector<double> LargestLods::take(const std::function<void()>& pulse) {
     in_parallel(parts, [&](Index part) {
       auto& [rough, exact, own, errors, products] = shares_[part];
       if (first == 0) {
-        own = {size() * part / parts, size() * (part + 1) / parts};
+        own = {rooted.size() * part / parts, rooted.size() * (part + 1) / parts};
         errors = rough->aim_at(std::span(vectors_).subspan(own.first, own.size()));
         products.resize(own.size() * (stretch + 16));
       }
@@ -74,11 +80,10 @@ std::vector<double> LargestLods::take(const std::function<void()>& pulse) {
   }
   shard.team().maximum(best);
   for (Index at = 0; at < best.size(); ++at) {
-    best[at] = squares_[at] == 0
+    best[at] = rooted[at].empty()
                    ? NullDistribution::failure
-                   : lod_of_share(best[at] * best[at] / squares_[at], design_.rows().size());
+                   : lod_of_share(best[at] * best[at] / squares[at], design_.rows().size());
   }
-  squares_.clear();
   return best;
 }
 

@@ -10,18 +10,17 @@ namespace winnow {
 /// markers, and the others are scored in full precision, so the answer is that of a whole scan.
 class LargestLods {
  public:
-  /// `norms` are the markers' squared lengths, in the metric of the test.
-  LargestLods(const Design& design, std::span<const double> norms, Index threads);
+  LargestLods(const Design& design, Index threads);
 
-  /// How many to take at once.
+  /// How many to pass at once.
   static Index best_count(Index individuals);
 
-  /// `rooted` is what a marker is multiplied with: a trait's rooted residuals, whose `squares` are
-  /// 0 if its replicate has failed.
-  void add(std::vector<double> rooted, double squares);
-  Index size() const { return squares_.size(); }
-  /// Of those added since the last call. Collective over the team; calls `pulse` now and then.
-  std::vector<double> take(const std::function<void()>& pulse);
+  /// `rooted` is what each trait multiplies a marker with, or empty if its replicate has failed.
+  /// The traits' `squares` and the markers' `norms` are in the metric of the test. Collective over
+  /// the team; calls `pulse` now and then.
+  std::vector<double> of(std::span<const std::vector<double>> rooted,
+                         std::span<const double> squares, std::span<const double> norms,
+                         const std::function<void()>& pulse);
 
  private:
   struct Share {
@@ -32,6 +31,7 @@ class LargestLods {
     kernels::AlignedVector<float> products{};
   };
 
+  void set_gains(std::span<const double> norms);
   /// The largest |score| / length among the slots, unless it is below `best`.
   double improve(double best, const RowVector& vector, const float* products, double error,
                  MarkerRange slots, ColumnAlgebra& exact) const;
@@ -44,7 +44,6 @@ class LargestLods {
   kernels::AlignedVector<float> slacks_;
   std::vector<Share> shares_;
   std::vector<RowVector> vectors_;  ///< kept for the next ones
-  std::vector<double> squares_;
 };
 
 }  // namespace winnow

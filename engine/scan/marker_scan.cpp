@@ -52,13 +52,7 @@ class LinearScan final : public MarkerScan {
 class LogisticScan final : public MarkerScan {
  public:
   explicit LogisticScan(const ScanTask& task) : task_(task) {
-    for (const Trait& trait : task.traits) {
-      testers_.emplace_back(trait, task.design, 1);
-      if (task.permutations.replicates == 0) continue;
-      linear_scores_.push_back(
-          DesignAlgebra(task.design, task.threads)
-              .score_all(task.design.residual_of(trait.response.values), Precision::full));
-    }
+    for (const Trait& trait : task.traits) testers_.emplace_back(trait, task.design, 1);
   }
 
   Index test_from(Index first, const Sink& sink) override {
@@ -70,9 +64,7 @@ class LogisticScan final : public MarkerScan {
       for_own_markers(task_, range, [&] {
         return [&, tester = testers_[trait]](Index marker, Index slot) mutable {
           tester.set_marker(0, design, slot);
-          Test test = tester.test_last().in_units(design.scales()[slot]);
-          if (!linear_scores_.empty()) test.linear_lod = linear_lod(trait, marker);
-          sink(trait, marker, test);
+          sink(trait, marker, tester.test_last().in_units(design.scales()[slot]));
         };
       });
     }
@@ -80,17 +72,8 @@ class LogisticScan final : public MarkerScan {
   }
 
  private:
-  double linear_lod(Index trait, Index marker) const {
-    const Design& design = task_.design;
-    const auto squares = static_cast<double>(design.covariates().degrees_of_freedom());
-    return lod_of_share(
-        std::pow(linear_scores_[trait][marker], 2) / design.norms()[marker] / squares,
-        design.rows().size());
-  }
-
   ScanTask task_;
   std::vector<LogisticTester> testers_;
-  std::vector<std::vector<double>> linear_scores_;  ///< by trait, for permutations
 };
 
 }  // namespace

@@ -4,7 +4,6 @@
 
 #include "engine/data/design.hpp"
 #include "engine/data/trait.hpp"
-#include "engine/resampling/plan.hpp"
 #include "engine/scan/test.hpp"
 
 namespace winnow {
@@ -26,10 +25,6 @@ struct ScanTask {
   const Design& design;
   std::span<const Trait> traits;
   Index threads;
-  const ResamplingPlan& permutations;
-  /// A mixed scan also permutes, while it has each chromosome's eigenvectors. It raises these to
-  /// its largest LODs: for each of the last replicates, a row with one for each trait.
-  std::span<double> maxima;
 };
 
 /// By least squares, with a missing call at the marker's mean.

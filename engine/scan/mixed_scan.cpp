@@ -8,7 +8,6 @@
 #include "engine/resampling/shuffler.hpp"
 #include "engine/scan/kinship.hpp"
 #include "engine/scan/marker_scan.hpp"
-#include "engine/scan/whitened_trait.hpp"
 
 namespace winnow {
 namespace {
@@ -95,15 +94,13 @@ class MixedScan final : public MarkerScan {
 
  private:
   void test_set(std::span<const Index> markers, const Design& own, const Sink& sink) const {
-    const Kinship kinship(sets_.size() == 1 ? kinship_ : arma::mat(kinship_ - kinship_of(own, 1)));
-    const auto& [eigenvalues, eigenvectors] = kinship;
+    const auto [eigenvalues, eigenvectors] =
+        Kinship(sets_.size() == 1 ? kinship_ : arma::mat(kinship_ - kinship_of(own, 1)));
     const arma::mat inverses = 1 / (1 + eigenvalues * arma::logspace(-5, 5, nodes).t());
     const arma::vec log_determinants = -arma::sum(arma::log(inverses)).t();
-    std::vector<WhitenedTrait> whitened;
     std::vector<Profile> profiles;
     arma::mat rotated_traits(eigenvalues.n_elem, task_.traits.size());
     for (const Trait& trait : task_.traits) {
-      if (task_.permutations.replicates > 0) whitened.emplace_back(kinship, trait, markers.size());
       arma::vec values(rooted_residuals(trait));
       rotated_traits.col(profiles.size()) = values = eigenvectors.t() * values;
       profiles.push_back({log_determinants.memptr(), arma::conv_to<std::vector<double>>::from(
@@ -115,25 +112,13 @@ class MixedScan final : public MarkerScan {
       const arma::mat norms = inverses.t() * arma::square(rotated);
       for (Index trait = 0; trait < profiles.size(); ++trait) {
         const arma::mat scores = inverses.t() * (rotated.each_col() % rotated_traits.col(trait));
-        const arma::vec linear_lods =
-            whitened.empty() ? arma::vec() : whitened[trait].test(rotated, batches[batch].first);
         for (Index at = 0, slot = batches[batch].first; at < scores.n_cols; ++at, ++slot) {
-          Test test = profiles[trait].test(scores.colptr(at), norms.colptr(at), own.rows().size(),
-                                           own.covariates().degrees_of_freedom() - 1);
-          if (!whitened.empty()) test.linear_lod = linear_lods[at];
           sink(trait, markers[slot],
-               test.in_units(own.scales()[slot] * task_.traits[trait].response.scale));
+               profiles[trait]
+                   .test(scores.colptr(at), norms.colptr(at), own.rows().size(),
+                         own.covariates().degrees_of_freedom() - 1)
+                   .in_units(own.scales()[slot] * task_.traits[trait].response.scale));
         }
-      }
-    }
-
-    const Index first = task_.permutations.replicates - task_.maxima.size() / task_.traits.size();
-    for (Index trait = 0; trait < whitened.size(); ++trait) {
-      const std::vector<double> lods = whitened[trait].permute(own, task_.permutations, first);
-#pragma omp critical
-      for (Index at = 0; at < lods.size(); ++at) {
-        double& largest = task_.maxima[at * whitened.size() + trait];
-        largest = std::max(largest, lods[at]);
       }
     }
   }

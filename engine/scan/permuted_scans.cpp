@@ -1,5 +1,6 @@
 #include "engine/scan/permuted_scans.hpp"
 
+#include "engine/data/design_algebra.hpp"
 #include "engine/epistasis/pair_search.hpp"
 #include "engine/resampling/shuffler.hpp"
 #include "engine/scan/largest_lods.hpp"
@@ -8,36 +9,40 @@
 namespace winnow {
 namespace {
 
-class ScanPermuter {
+double squares_of(std::span<const double> values) { return kernels::dot(values, values.data()); }
+
+}  // namespace
+
+class PermutedScans::Worker {
  public:
-  ScanPermuter(const Design& design, std::span<const Trait> traits, const ScanOptions& options,
-               const Crew& crew)
-      : design_(design),
-        with_pairs_(options.with_pairs),
+  Worker(const PermutedScans& scans, const Crew& crew)
+      : scans_(scans),
+        design_(scans.design_),
         crew_(crew),
-        shuffler_(options.permutations, traits[0].rows, design.genotypes().columns->rows()),
-        largest_(design, design.norms(), crew.threads) {
-    std::ranges::transform(traits, std::back_inserter(residuals_), rooted_residuals);
-  }
+        shuffler_(scans.options_.permutations, design_.rows().rows(),
+                  design_.genotypes().columns->rows()),
+        largest_(design_, crew.threads) {}
 
   std::vector<Outcome> run(std::span<const Index> replicates) {
-    std::vector<double> lods;
-    std::vector<double> pair_lods;
-    for (const Index replicate : replicates) {
-      const std::vector<Index> order = shuffler_.order(replicate);
-      for (const std::vector<double>& residuals : residuals_) {
-        std::vector<double> rooted = shuffle_residuals(design_.covariates(), residuals, order);
-        if (with_pairs_) pair_lods.push_back(largest_of_pairs(rooted));
-        const double squares = kernels::dot(rooted, rooted.data());
-        largest_.add(std::move(rooted), squares);
-        const bool is_last = replicate == replicates.back() && &residuals == &residuals_.back();
-        if (!is_last && largest_.size() < LargestLods::best_count(order.size())) continue;
-        std::ranges::copy(largest_.take([this] { crew_.pulse(); }), std::back_inserter(lods));
+    std::vector<std::vector<Index>> orders;
+    for (const Index replicate : replicates) orders.push_back(shuffler_.order(replicate));
+    std::vector<Outcome> outcomes(replicates.size());
+    for (Index trait = 0; trait < scans_.traits_.size(); ++trait) {
+      std::vector<std::vector<double>> residuals;
+      std::vector<double> squares;
+      for (const std::vector<Index>& order : orders) {
+        residuals.push_back(
+            shuffle_residuals(design_.covariates(), scans_.whitening_.residuals(trait), order));
+        squares.push_back(squares_of(residuals.back()));
+      }
+      scans_.whitening_.whiten(trait, replicates, residuals);
+      const std::vector<double> lods =
+          largest_.of(residuals, squares, scans_.norms(trait), [this] { crew_.pulse(); });
+      for (Index at = 0; at < outcomes.size(); ++at) {
+        outcomes[at].push_back(lods[at]);
+        if (scans_.options_.with_pairs) outcomes[at].push_back(largest_of_pairs(residuals[at]));
       }
     }
-    std::vector<Outcome> outcomes(replicates.size());
-    for (Index at = 0; at < lods.size(); ++at) outcomes[at / residuals_.size()].push_back(lods[at]);
-    for (Index at = 0; at < pair_lods.size(); ++at) outcomes[at].push_back(pair_lods[at]);
     return outcomes;
   }
 
@@ -55,29 +60,46 @@ class ScanPermuter {
     return best.empty() ? 0 : lod_of_share(best[0].share, values.size());
   }
 
+  const PermutedScans& scans_;
   const Design& design_;
-  bool with_pairs_;
   const Crew& crew_;
   Shuffler shuffler_;
   LargestLods largest_;
-  std::vector<std::vector<double>> residuals_;  ///< by trait
 };
 
-}  // namespace
+PermutedScans::PermutedScans(const Genotypes& genotypes, std::span<const Trait> traits,
+                             const ScanOptions& options)
+    : traits_(traits),
+      options_(options),
+      design_(genotypes, RowSet(traits[0].rows, genotypes.columns->rows()), traits[0].covariates,
+              options.least_frequency, options.threads),
+      whitening_(traits, options.with_kinship ? &design_ : nullptr, options.threads) {
+  if (options.with_kinship) norms_ = whitening_.norms(design_, options.threads);
+}
 
-ReplicateTask permuted_scans(std::string name, const Genotypes& genotypes,
-                             std::span<const Trait> traits, const ScanOptions& options) {
-  const Trait& first = traits[0];
-  const auto design =
-      std::make_shared<Design>(genotypes, RowSet(first.rows, genotypes.columns->rows()),
-                               first.covariates, options.least_frequency, options.threads);
-  return {
-      std::move(name), options.permutations.replicates,
-      options.with_pairs ? 1 : divide_up(LargestLods::best_count(first.rows.size()), traits.size()),
-      [=, &options](const Crew& crew) -> ReplicateTask::Work {
-        return std::bind_front(&ScanPermuter::run,
-                               std::make_shared<ScanPermuter>(*design, traits, options, crew));
-      }};
+void PermutedScans::set_statistics(std::span<Test> tests) const {
+  DesignAlgebra algebra(design_, options_.threads);
+  for (Index trait = 0; trait < traits_.size(); ++trait) {
+    std::vector<std::vector<double>> values(1, whitening_.residuals(trait));
+    const double squares = squares_of(values[0]);
+    whitening_.whiten(trait, std::array{Index{0}}, values);
+    design_.covariates().unroot(values[0]);
+    const std::vector<double> scores =
+        algebra.score_all(design_.residual_of(values[0]), Precision::full);
+    for (Index marker = 0; marker < scores.size() && !tests.empty(); ++marker) {
+      if (design_.norms()[marker] == 0) continue;
+      tests[trait * scores.size() + marker].linear_lod = lod_of_share(
+          scores[marker] * scores[marker] / norms(trait)[marker] / squares, design_.rows().size());
+    }
+  }
+}
+
+ReplicateTask PermutedScans::task(std::string name) const {
+  return {std::move(name), options_.permutations.replicates,
+          options_.with_pairs ? 1 : LargestLods::best_count(design_.rows().size()),
+          [this](const Crew& crew) -> ReplicateTask::Work {
+            return std::bind_front(&Worker::run, std::make_shared<Worker>(*this, crew));
+          }};
 }
 
 }  // namespace winnow

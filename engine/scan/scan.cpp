@@ -15,11 +15,6 @@ struct Run {
   Index number = 0;
   std::vector<Trait> traits;
   Farm::Ticket ticket = 0;
-  // With kinship:
-  Outcomes recalled{};   ///< on the world's root
-  Index to_permute = 0;  ///< beside the scan
-
-  std::string job(std::string_view what) const { return fmt::format("trait{}-{}", number, what); }
 };
 
 /// From `first` on, as many as share their individuals and their kind of test, and fit in memory.
@@ -53,26 +48,6 @@ void add_pairs(Snapshot findings, ScanResult& result) {
   result.pairs_significant = findings.at("counts")[1];
 }
 
-void recall_permutations(Run& run, Index wanted, const Communicator& world,
-                         Supervisor& supervisor) {
-  world.on_root([&] { run.recalled = load_outcomes(supervisor.recall(run.job("permutations"))); });
-  run.to_permute = wanted - std::min(wanted, world.sum(run.recalled.size()));
-}
-
-/// Joins the recalled outcomes and the new ones, on the world's root.
-std::vector<Outcome> join_permutations(Run& run, std::span<const double> maxima, Index wanted,
-                                       Supervisor& supervisor) {
-  for (; !maxima.empty(); maxima = maxima.subspan(run.traits.size())) {
-    run.recalled.emplace(run.recalled.size(),
-                         Outcome(maxima.data(), maxima.data() + run.traits.size()));
-  }
-  supervisor.archive(run.job("permutations"), save_outcomes(run.recalled));
-  std::vector<Outcome> outcomes(wanted);
-  for (Index replicate = 0; replicate < wanted; ++replicate)
-    outcomes[replicate] = run.recalled.at(replicate);
-  return outcomes;
-}
-
 void report_all(std::span<const Trait> traits, Snapshot& findings,
                 std::span<const Outcome> permutations, const ScanOptions& options,
                 const ScanReport& report) {
@@ -94,7 +69,6 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
                  WorkObserver& observer, const ScanReport& report) {
   const Communicator& world = teams.world();
   const Index permutations = options.permutations.replicates;
-  const bool permutes_inside = permutations > 0 && options.with_kinship;
   Farm farm(teams, options.threads, 1, supervisor);
   for (Index next = 0; next < traits.count;) {
     std::deque<Run> runs;
@@ -102,41 +76,35 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
     for (; runs.size() < teams.count() && next < traits.count; next += runs.back().traits.size()) {
       runs.push_back({next + 1, next_run(traits, next, genotypes.markers, options)});
       for (const Trait& trait : runs.back().traits) names.push_back(trait.name);
-      if (permutes_inside) recall_permutations(runs.back(), permutations, world, supervisor);
     }
     std::unique_ptr<ScanJob> own;
     world.agree_on_input([&] {
       for (Index at = 0; at < runs.size(); ++at) {
         if (farm.takes_one_of_next(1, at))
-          own = std::make_unique<ScanJob>(genotypes, runs[at].traits, options, runs[at].to_permute);
+          own = std::make_unique<ScanJob>(genotypes, runs[at].traits, options);
       }
     });
     ScanJob* job = own.get();
     for (Run& run : runs) {
-      const std::string name =
-          run.job(permutes_inside ? fmt::format("scan-and-{}", run.to_permute) : "scan");
-      run.ticket = farm.add(name, [&] { return std::move(own); });
+      run.ticket =
+          farm.add(fmt::format("trait{}-scan", run.number), [&] { return std::move(own); });
       if (job != nullptr) farm.set_target(run.ticket, job->steps());
     }
     if (world.is_root()) observer.begin_work(names, "", false);
     farm.run();
     if (world.is_root()) observer.end_work();
 
-    for (Run& run : runs) {
+    for (const Run& run : runs) {
       Snapshot findings = farm.collect(run.ticket, [&] { return job->findings(); });
       farm.retire(run.ticket, next < traits.count || permutations > 0);
       std::vector<Outcome> outcomes;
-      if (permutes_inside) {
-        world.on_root([&] {
-          outcomes = join_permutations(run, findings.at("maxima"), permutations, supervisor);
-        });
-      } else if (permutations > 0) {
-        const std::shared_ptr<const Genotypes> all = genotypes.load({0, genotypes.markers});
+      if (permutations > 0) {
         const ObservedWork work(observer, world, run.traits,
                                 fmt::format("in {} permutations", permutations));
-        outcomes =
-            run_replicates(permuted_scans(run.job("permutations"), *all, run.traits, options),
-                           teams, options.threads, supervisor);
+        const PermutedScans scans(*genotypes.load({0, genotypes.markers}), run.traits, options);
+        scans.set_statistics(as_tests(findings["tests"]));
+        outcomes = run_replicates(scans.task(fmt::format("trait{}-permutations", run.number)),
+                                  teams, options.threads, supervisor);
       }
       world.on_root([&] { report_all(run.traits, findings, outcomes, options, report); });
     }

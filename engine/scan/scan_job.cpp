@@ -5,12 +5,11 @@
 namespace winnow {
 
 ScanJob::ScanJob(const GenotypeSource& source, std::span<const Trait> traits,
-                 const ScanOptions& options, Index permutations)
+                 const ScanOptions& options)
     : source_(source),
       traits_(traits),
       options_(options),
       tests_(traits.size() * source.markers * test_width),
-      maxima_(permutations * traits.size()),
       means_(source.markers) {
   open_slice();
   if (!options.with_pairs) return;
@@ -31,8 +30,8 @@ void ScanJob::open_slice() {
     refuse_without_markers(first);
   std::ranges::copy(design_->shard().gather(design_->means()), &means_[slice_.first]);
   const auto without_kinship = options_.is_logistic(first) ? logistic_scan : linear_scan;
-  markers_ = (options_.with_kinship ? mixed_scan : without_kinship)(
-      {*design_, traits_, options_.threads, options_.permutations, maxima_});
+  markers_ =
+      (options_.with_kinship ? mixed_scan : without_kinship)({*design_, traits_, options_.threads});
 }
 
 void ScanJob::advance(Index worker) {
@@ -62,7 +61,6 @@ void ScanJob::test_markers() {
       if (design_->norms()[marker] == 0) as_tests(tests_of(trait))[marker] = {};
     }
   }
-  design_->shard().team().maximum(maxima_);
   done_ = slice_.first + last;
 }
 
@@ -70,7 +68,6 @@ Snapshot ScanJob::save() const {
   Snapshot snapshot{{"done", {static_cast<double>(done_)}}};
   snapshot["tests"] = tests_;
   snapshot["means"] = means_;
-  snapshot["maxima"] = maxima_;
   if (pairs_) nest("pairs_", pairs_->save(), snapshot);
   return snapshot;
 }
@@ -79,7 +76,6 @@ void ScanJob::load(const Snapshot& snapshot) {
   done_ = static_cast<Index>(snapshot.at("done").at(0));
   tests_ = snapshot.at("tests");
   means_ = snapshot.at("means");
-  std::ranges::copy(snapshot.at("maxima"), maxima_.begin());
   if (pairs_) pairs_->load(nested("pairs_", snapshot));
 }
 
@@ -87,7 +83,6 @@ Snapshot ScanJob::findings() {
   Snapshot found;
   found["tests"] = tests_;
   found["means"] = means_;
-  found["maxima"] = maxima_;
   if (pairs_) nest("pairs_", pairs_->findings(), found);
   return found;
 }

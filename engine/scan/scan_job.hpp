@@ -10,10 +10,8 @@ namespace winnow {
 /// Its steps are markers, and then the pairs' steps.
 class ScanJob final : public Job {
  public:
-  /// Collective over the team. Keeps references to the first three. With kinship, it also runs so
-  /// many of the last permutations.
-  ScanJob(const GenotypeSource& source, std::span<const Trait> traits, const ScanOptions& options,
-          Index permutations);
+  /// Collective over the team. Keeps references to all three.
+  ScanJob(const GenotypeSource& source, std::span<const Trait> traits, const ScanOptions& options);
 
   Index steps() const { return pairs_ ? pairs_->steps() : source_.markers; }
   Index steps_done() const override { return pairs_ ? pairs_->steps_done() : done_; }
@@ -21,8 +19,8 @@ class ScanJob final : public Job {
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
 
-  /// The "tests", trait after trait, the markers' "means", the ScanTask's "maxima", and
-  /// PairScan::findings() nested as "pairs_". Collective over the team.
+  /// The "tests", trait after trait, the markers' "means", and PairScan::findings() nested as
+  /// "pairs_". Collective over the team.
   Snapshot findings();
 
  private:
@@ -34,7 +32,6 @@ class ScanJob final : public Job {
   const ScanOptions& options_;
   Index done_ = 0;
   std::vector<double> tests_;
-  std::vector<double> maxima_;
   std::vector<double> means_;  ///< on the team's root
 
   MarkerRange slice_;

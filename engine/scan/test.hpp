@@ -15,8 +15,7 @@ struct Test {
   double log10_p = NAN;
   double individuals = NAN;
   double is_firth = 0;
-  /// The LOD that permutations reproduce: by least squares, and with kinship at the null's
-  /// variances.
+  /// The LOD that permutations reproduce: by least squares, after any whitening.
   double linear_lod = NAN;
 
   /// From x'y, x'x and y'y, with all other columns projected out.

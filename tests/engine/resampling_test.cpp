@@ -62,12 +62,13 @@ void check_largest_lods(Index rows, Index markers, double missing_rate, double o
   const Genotypes genotypes = store(calls, storage);
   const Design design(genotypes, RowSet({members.begin(), members.end()}, rows),
                       basis_of(covariates), 0, 1);
+  std::vector<std::vector<double>> columns;
+  traits.each_col(
+      [&](const arma::vec& trait) { columns.emplace_back(trait.begin(), trait.end()); });
+  const arma::rowvec squares = arma::sum(arma::square(traits));
   on_every_instruction_set([&] {
-    LargestLods largest(design, design.norms(), 1 + rows % 2);
-    traits.each_col([&](const arma::vec& trait) {
-      largest.add({trait.begin(), trait.end()}, arma::dot(trait, trait));
-    });
-    const arma::rowvec found(largest.take([] {}));
+    const arma::rowvec found(
+        LargestLods(design, 1 + rows % 2).of(columns, squares, design.norms(), [] {}));
     BOOST_TEST(arma::abs(found / expected - 1).max() < 1e-11);
   });
 }

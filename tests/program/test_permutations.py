@@ -97,11 +97,9 @@ def test_a_mixed_scan_permutes_whitened_residuals():
     x, y = centred(SEVEN), Y + SEVEN[:, [2, 3]] @ [-1, 0]
     winnow("scan", *write_genotypes(SEVEN, 2), "--pheno", write_columns("pheno.csv", y=y),
            "--kinship", "--permutations", 20000, "--out", "run")
-    parts = []
-    for own, other in [(x[:, :2], x[:, 2:]), (x[:, 2:], x[:, :2])]:
-        root = inverse_root(other @ other.T, y - y.mean())
-        parts.append(lods(root @ own, (root @ y)[orders(np.zeros(7))].T, np.ones((7, 1))))
-    assert_exact(np.vstack(parts)[:, 0], np.vstack(parts).max(axis=0), 20000)
+    root = inverse_root(x @ x.T, y - y.mean())
+    every = lods(root @ x, (root @ y)[orders(np.zeros(7))].T, np.ones((7, 1)))
+    assert_exact(every[:, 0], every.max(axis=0), 20000)
 
 
 FITS = ["--method vb", "--method vb --model bayes-lasso", "--method vb --epistasis --screen 5",
@@ -222,6 +220,7 @@ def test_families_inflate_free_permutation_and_are_refused():
         return stored("run", "markers/significant").reshape(300, -1).any(axis=1).mean()
     assert error_rate("--assume-unrelated") > 0.4
     assert 0.015 < error_rate("--within", "family") < 0.095
+    assert error_rate("--kinship") < 0.095
     for options in [[], ["--within", "sex"]]:
         error = refusal(*words, *options)
         assert all(flag in error for flag in ["--kinship", "--within", "--assume-unrelated"])
