@@ -17,6 +17,7 @@ include(cmake/instruction_sets.cmake)
 file(GLOB driver_sources CONFIGURE_DEPENDS drivers/*.cpp)
 add_library(winnow_drivers OBJECT ${driver_sources})
 target_link_libraries(winnow_drivers PUBLIC winnow_io PRIVATE CLI11::CLI11 Boost::headers)
+unite_by_folder(winnow_drivers ${driver_sources})
 add_executable(winnow)
 target_link_libraries(winnow PRIVATE winnow_drivers)
 

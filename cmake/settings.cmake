@@ -15,10 +15,21 @@ endif()
 add_compile_definitions(WINNOW_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
+# A unity build, which is how scripts/lint reads the code, takes each folder as one file.
+function(unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    get_filename_component(folder ${source} DIRECTORY)
+    get_filename_component(name ${folder} NAME)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+endfunction()
+
 # Makes the library winnow_FOLDER from a folder's sources. Other arguments are its links.
 function(winnow_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "_avx[0-9]+\\.cpp$")
   add_library(winnow_${folder} STATIC ${sources})
   target_link_libraries(winnow_${folder} ${ARGN})
+  unite_by_folder(winnow_${folder} ${sources})
 endfunction()

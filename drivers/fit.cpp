@@ -103,6 +103,12 @@ void run_fit(const Invocation& invocation) {
   invocation.world.agree_on([&] {
     options = choose_fits({&arguments.model, 1}, command_line, arguments.fitting, arguments.input,
                           data, run.threads())[0];
+    if (command_line.was_given("--fdr") && !options.has_regions()) {
+      throw InputError(
+          "--fdr does not apply to {}, which gives no PIPs; use --permutations or winnow select "
+          "for a test",
+          options.name());
+    }
     options.permutations = resampling.plan(options.seed, data);
     check_kinship(resampling, options, records);
     check_permutations(resampling, arguments.input, data, log);

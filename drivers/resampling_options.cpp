@@ -1,6 +1,7 @@
 #include "drivers/resampling_options.hpp"
 
 #include "engine/error.hpp"
+#include "engine/resampling/confounding.hpp"
 #include "engine/resampling/null_distribution.hpp"
 #include "engine/resampling/shuffler.hpp"
 #include "engine/resampling/structure.hpp"
@@ -10,30 +11,62 @@
 namespace winnow {
 namespace {
 
-/// Calls `visit` for the first of each run of traits with the same individuals.
-void for_each_sample(const Records& records, const std::function<void(const Trait&)>& visit) {
-  for (Index trait = 0; trait < records.traits().size(); ++trait) {
-    if (trait == 0 || records.members(trait) != records.members(trait - 1))
-      visit(records.trait(trait));
-  }
+/// Whether the trait has other individuals than the one before.
+bool opens_a_sample(const Records& records, Index trait) {
+  return trait == 0 || records.members(trait) != records.members(trait - 1);
 }
 
-[[noreturn]] void refuse_structure(const Trait& trait, const Structure& structure,
-                                   const ResamplingArguments& arguments,
-                                   const InputOptions& input) {
+[[noreturn]] void refuse_structure(const Trait& trait, const std::string& evidence,
+                                   const ResamplingArguments& arguments, const InputOptions& input,
+                                   std::string_view hint = "") {
   throw InputError(
-      "trait {}: its individuals form families or subpopulations{}: {} correlate {:.2f} times as "
-      "much as by chance, so {} "
-      "would declare false QTL; {}name {} families in --within COLUMN (or FID), or for "
-      "subpopulations put principal components in --covar"
-      "{}; --assume-unrelated skips this check",
+      "trait {}: its individuals form families or subpopulations{}: {}, so {} would declare false "
+      "QTL; name {} families in "
+      "--within COLUMN (or FID), {}or for subpopulations without close relatives put principal "
+      "components in --covar{}; "
+      "--assume-unrelated skips this check",
       in_quotes(trait.name), input.within.empty() ? "" : " even within " + in_quotes(input.within),
+      evidence, arguments.permutes ? "free permutation" : "treating them as independent",
+      input.within.empty() ? "the" : "closer", arguments.offers_kinship ? "add --kinship, " : "",
+      hint);
+}
+
+void check_genotypes(const Trait& trait, const Genotypes& genotypes,
+                     const ResamplingArguments& arguments, const InputOptions& input, Log& log) {
+  const Structure structure = measure_structure(genotypes, trait);
+  const std::string evidence = fmt::format(
+      "{} correlate {:.2f} times as much as by chance",
       structure.has_chromosomes ? "markers on different chromosomes" : "distant markers",
-      structure.inflation, arguments.permutes ? "free permutation" : "treating them as independent",
-      arguments.offers_kinship ? "add --kinship, or " : "", input.within.empty() ? "the" : "closer",
-      structure.has_chromosomes
-          ? ""
-          : "; if this is one cross, give all its chromosomes and their --map");
+      structure.inflation);
+  if (structure.matters()) {
+    refuse_structure(trait, evidence, arguments, input,
+                     structure.has_chromosomes
+                         ? ""
+                         : "; if this is one cross, give all its chromosomes and their --map");
+  }
+  log.line("{}: taken as unrelated: {}", trait.name,
+           structure.is_telling
+               ? evidence
+               : "the unlinked markers or the individuals are too few to show families");
+}
+
+void check_trait(const Trait& trait, const Confounding& found, const ResamplingArguments& arguments,
+                 const InputOptions& input) {
+  if (found.follows_subpopulations && !arguments.with_kinship) {
+    refuse_structure(
+        trait,
+        fmt::format("its genetic scores from different chromosomes correlate by {:.2f}",
+                    found.score_correlation),
+        arguments, input);
+  }
+  if (!found.follows_calls || !arguments.needs_equal_variances) return;
+  throw InputError(
+      "trait {}: individuals with extreme values have more calls or more variable ones, as after "
+      "selective genotyping, which inflates "
+      "every test {:.2f} times; name a column in --within that tells the fully genotyped ones from "
+      "the others, or use only markers that "
+      "all have; --assume-unrelated skips this check",
+      in_quotes(trait.name), found.variance_ratio);
 }
 
 }  // namespace
@@ -103,11 +136,13 @@ void check_permutations(const ResamplingArguments& arguments, const InputOptions
         count, 1 / static_cast<double>(count + 1), level, std::ceil(1 / level - 1e-9) - 1,
         50 / level);
   }
-  for_each_sample(data.records(), [&](const Trait& trait) {
-    const double different =
-        std::pow(10, std::min(18.0, Shuffler(arguments.plan(0, data), trait.rows,
-                                             data.records().individuals().size())
-                                        .log10_permutations()));
+  for (Index index = 0; index < data.records().traits().size(); ++index) {
+    if (!opens_a_sample(data.records(), index)) continue;
+    const Trait trait = data.records().trait(index);
+    const double different = std::pow(
+        10,
+        std::min(18.0, Shuffler(arguments.plan(0, data), trait, data.records().individuals().size())
+                           .log10_permutations()));
     const std::string units =
         input.within.empty() ? "its individuals" : "the strata of " + in_quotes(input.within);
     if (different * level < 1 - 1e-9) {
@@ -120,20 +155,22 @@ void check_permutations(const ResamplingArguments& arguments, const InputOptions
       log.line("WARNING: {}: {} can be permuted in only {:.0f} ways, so permutations will repeat",
                trait.name, units, different);
     }
-  });
+  }
 }
 
 void check_structure(const ResamplingArguments& arguments, const InputOptions& input,
                      const Dataset& data, const Genotypes& genotypes, Log& log) {
-  if (!arguments.replicates || arguments.with_kinship || arguments.assumes_unrelated) return;
-  for_each_sample(data.records(), [&](const Trait& trait) {
-    const Structure structure = measure_structure(genotypes, trait);
-    if (structure.matters()) refuse_structure(trait, structure, arguments, input);
-    log.line(
-        "{}: no sign of families or subpopulations; unlinked markers correlate {:.2f} times as "
-        "much as by chance",
-        trait.name, structure.inflation);
-  });
+  if (!arguments.replicates || arguments.assumes_unrelated) return;
+  const Records& records = data.records();
+  std::optional<ConfoundingCheck> confounding;
+  for (Index index = 0; index < records.traits().size(); ++index) {
+    const Trait trait = records.trait(index);
+    if (opens_a_sample(records, index) || !confounding) {
+      if (!arguments.with_kinship) check_genotypes(trait, genotypes, arguments, input, log);
+      confounding.emplace(genotypes, trait);
+    }
+    check_trait(trait, confounding->of(trait, arguments.plan(0, data)), arguments, input);
+  }
 }
 
 }  // namespace winnow

@@ -14,6 +14,7 @@ struct ResamplingArguments {
   bool assumes_unrelated = false;
   bool offers_kinship = true;
   bool permutes = true;
+  bool needs_equal_variances = true;
 
   ResamplingPlan plan(std::uint64_t seed, const Dataset& data) const {
     return {replicates.value_or(0), seed, data.records().stratum_of(), with_kinship};

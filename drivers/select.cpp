@@ -65,6 +65,7 @@ void settle_method(const CommandLine& command_line, SelectArguments& arguments) 
   const Index count =
       resampling.replicates.emplace(resampling.replicates.value_or(default_replicates[method]));
   arguments.select.method = static_cast<SelectionMethod>(method);
+  resampling.needs_equal_variances = arguments.select.method != SelectionMethod::perturbation;
   arguments.select.level = resampling.level;
   if (arguments.select.method == SelectionMethod::perturbation &&
       NullDistribution::tail_size(resampling.level / 2, count) == 0) {

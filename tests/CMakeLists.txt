@@ -1,5 +1,6 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy, h5py and xarray")
+set(CMAKE_UNITY_BUILD OFF)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support_sources})

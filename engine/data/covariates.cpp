@@ -117,6 +117,16 @@ void CovariateBasis::reorder(std::span<const Index> order) {
   }
 }
 
+std::vector<double> CovariateBasis::residual_shares() const {
+  std::vector<double> shares(individuals_, 1);
+  for (Index column = 0; column < columns(); ++column) {
+    const std::vector<double> products = weighted(direction(column));
+    for (Index row = 0; row < individuals_; ++row)
+      shares[row] -= products[row] * direction(column)[row];
+  }
+  return shares;
+}
+
 double CovariateBasis::squares(std::span<const double> values) const {
   return kernels::dot(weighted(values), values.data());
 }

@@ -46,6 +46,8 @@ class CovariateBasis {
   /// Multiplies values by the roots of the weights, which gives residuals one variance; and back.
   void root(std::span<double> values) const;
   void unroot(std::span<double> values) const;
+  /// 1 less each individual's leverage.
+  std::vector<double> residual_shares() const;
   /// The weighted sum.
   double squares(std::span<const double> values) const;
 

@@ -44,6 +44,11 @@ struct FitOptions {
     return model == nullptr ? regression.model->name : model->name;
   }
   bool has_regions() const { return model != nullptr && model->inclusion != nullptr; }
+  /// Whether it shrinks every effect, and sets none to zero.
+  bool is_dense() const {
+    return model == nullptr ? regression.model->is_penalised() && regression.is_ridge()
+                            : !has_regions();
+  }
   /// Whether a binary trait gets a logistic fit.
   bool can_be_logistic() const {
     return model == nullptr && regression.model->is_penalised() && joint_traits == 1;

@@ -18,11 +18,10 @@ bool is_sparse_path(const FitOptions& options) {
 }
 
 std::string_view statistic_of(const FitOptions& options) {
-  if (is_sparse_path(options)) return "lambda at entry, over the trait's sd";
-  if (options.model == nullptr)
-    return options.regression.model->is_penalised() ? "|effect| over the effects' root mean square"
-                                                    : "|t|";
-  return options.has_regions() && options.method != Method::variational ? "PIP" : "|mean| / sd";
+  if (is_sparse_path(options)) return "lambda at entry / sd";
+  if (options.model == nullptr) return options.is_dense() ? "|effect| / its median" : "|t|";
+  if (options.is_dense()) return "|mean / sd| / its median";
+  return options.method == Method::variational ? "|mean / sd|" : "PIP";
 }
 
 FitOptions for_replicates(FitOptions options) {
@@ -77,7 +76,9 @@ PermutedFits permute(std::span<const Trait> traits, const std::string& name,
           {outcomes, of_markers},
           {outcomes, of_regions},
           {outcomes, of_groups},
-          static_cast<Index>(unconverged)};
+          static_cast<Index>(unconverged),
+          options.model == nullptr && options.regression.model->needs_groups() &&
+              options.regression.lasso_share() == 0};
 }
 
 }  // namespace
@@ -87,6 +88,8 @@ void fit_and_permute(const TraitSource& source, const FitContext& context) {
   for (Index fit = 0; fit < source.count / joint; ++fit) {
     std::vector<Trait> traits;
     while (traits.size() < joint) traits.push_back(source.make(fit * joint + traits.size()));
+    std::vector<std::string> names(joint);
+    std::ranges::transform(traits, names.begin(), &Trait::name);
     const std::string stem = fmt::format("{}{}-", source.job_stem, fit + 1);
     std::vector<Posterior> posteriors = fit_and_keep(traits, stem + "observed", context);
     context.workspace.reset();
@@ -94,6 +97,8 @@ void fit_and_permute(const TraitSource& source, const FitContext& context) {
     context.teams.world().on_root([&] {
       for (Index at = 0; at < joint; ++at) {
         posteriors[at].permuted = permuted;
+        if (at + 1 == joint)
+          posteriors[at].permuted.subject = fmt::format("{}", fmt::join(names, "+"));
         context.observer.finished(traits[at], posteriors[at]);
       }
     });

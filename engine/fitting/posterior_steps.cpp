@@ -48,6 +48,18 @@ std::vector<double> sampled_statistics(const MarkerPosterior& markers) {
   return sizes;
 }
 
+/// Where every marker has an effect, all of them grow with the fitted heritability, so that one
+/// real QTL would carry the others past any permutation. They count only beside each other.
+void divide_by_median(std::vector<double>& statistics) {
+  std::vector<double> positive;
+  std::ranges::copy_if(statistics, std::back_inserter(positive),
+                       [](double one) { return one > 0; });
+  if (positive.empty()) return;
+  const auto middle = positive.begin() + std::ssize(positive) / 2;
+  std::ranges::nth_element(positive, middle);
+  for (double& one : statistics) one /= *middle;
+}
+
 void spread_regions(Snapshot& products, RegionPosterior& regions) {
   const std::vector<double>& starts = products["region_starts"];
   if (starts.empty() || regions.pip.empty()) return;
@@ -191,6 +203,10 @@ void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot 
   if (!posterior.group_pips.empty())
     posterior.group_pips.resize(std::ranges::max(options.features.group_of) + 1);
   spread_estimates(products, posterior);
+  if (options.is_dense()) {
+    divide_by_median(posterior.markers.statistic);
+    divide_by_median(posterior.pairs.estimates.statistic);
+  }
   spread_regions(products, posterior.regions);
   posterior.kept_by_screening = products.at("kept").size();
   if (!posterior.is_bayesian()) posterior.markers.size = posterior.markers.effect;

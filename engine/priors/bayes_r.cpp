@@ -223,7 +223,7 @@ class BayesR final : public SwappingRule {
       choices_{};  ///< position and class
 };
 
-InclusionPriors inclusion_priors(const PriorOptions& options, Index /*markers*/) {
+InclusionPriors bayes_r_inclusion(const PriorOptions& options, Index /*markers*/) {
   const std::vector<double> fixed = options.value_of("class_shares");
   const std::vector<double> weights = fixed.empty() ? share_prior(options) : fixed;
   const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
@@ -244,7 +244,7 @@ Model bayes_r_model() {
                        {"class_sizes", 0, classes - 1, Setting::Value::ascending},
                        {"genetic_variance_ratio"}},
           .make_sampler = make_rule<GibbsRule, BayesR>,
-          .inclusion = inclusion_priors,
+          .inclusion = bayes_r_inclusion,
           .has_loose_parameters = true};
 }
 

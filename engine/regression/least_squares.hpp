@@ -43,11 +43,12 @@ class LeastSquares {
   double variance_of(Index position) const { return inverse_[position][position]; }
   double covariance_of(Index first, Index second) const { return inverse_[first][second]; }
   std::vector<double> covariate_variances();
+  /// The inverse of the model's Gram matrix, times a vector.
+  std::vector<double> times_inverse(std::span<const double> values) const;
 
  private:
   void add(Index column);
   void remove(Index position);
-  std::vector<double> times_inverse(std::span<const double> values) const;
   std::vector<Effect> on_model(std::span<const double> values) const;
   /// Adds `step` times a direction to the residual, and `weight` times its squared scores to the
   /// norms.

@@ -161,13 +161,10 @@ class PenalisedPath final : public Path {
     return has_pairs && options.is_ridge() ? restrain_pairs(regressors_) : std::vector<double>{};
   }
 
-  /// Ridge's effects all shrink or grow with lambda, so they count only beside each other.
   std::vector<double> statistics() const {
     if (!is_ridge_) return first_entries_.empty() ? solver_.entry_lambdas() : first_entries_;
     std::vector<double> sizes(regressors_.size());
     for (const auto& [column, effect] : solver_.effects(0)) sizes[column] = std::abs(effect);
-    const double typical = length(sizes) / std::sqrt(regressors_.usable().size());
-    for (double& size : sizes) size = size == 0 ? 0 : size / typical;
     return sizes;
   }
 

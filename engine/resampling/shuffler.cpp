@@ -11,6 +11,37 @@
 
 namespace winnow {
 
+namespace {
+
+/// By stored row. Up to ten bands of about equal size, which keep equal risks together.
+std::vector<Index> bands_of_risk(const Trait& trait, Index stored_rows) {
+  std::vector<float> risks(trait.rows.size());
+  for (Index at = 0; at < risks.size(); ++at) {
+    risks[at] = static_cast<float>(
+        std::round(1e6 * (trait.observed[at] - trait.response.scale * trait.response.values[at])));
+  }
+  std::vector<float> sorted = risks;
+  std::ranges::sort(sorted);
+  const Index count = std::clamp<Index>(risks.size() / 20, 1, 10);
+  std::vector<Index> bands(stored_rows);
+  for (Index at = 0; at < risks.size(); ++at) {
+    const auto [first, last] = std::ranges::equal_range(sorted, risks[at]);
+    const Index middle = first - sorted.begin() + (last - first) / 2;
+    bands[trait.rows[at]] = middle * count / risks.size();
+  }
+  return bands;
+}
+
+}  // namespace
+
+Shuffler::Shuffler(const ResamplingPlan& plan, const Trait& trait, Index stored_rows)
+    : Shuffler(plan, trait.rows, stored_rows) {
+  if (!trait.is_binary || !plan.stratum_of.empty() || trait.covariates.names().empty()) return;
+  *this = {{.seed = plan.seed, .stratum_of = bands_of_risk(trait, stored_rows)},
+           trait.rows,
+           stored_rows};
+}
+
 Shuffler::Shuffler(const ResamplingPlan& plan, std::span<const Index> rows, Index stored_rows)
     : seed_(plan.seed), rows_(rows), individual_of_(stored_rows, absent) {
   for (Index individual = 0; individual < rows.size(); ++individual)
@@ -75,8 +106,11 @@ Trait with_residuals(Trait trait, std::vector<double> rooted) {
   if (rooted.empty())
     throw InputError("trait '{}': the covariates determine its permuted values", trait.name);
   trait.covariates.unroot(rooted);
-  kernels::add_scaled(-1, trait.response.values.data(), rooted);
-  kernels::add_scaled(trait.response.scale, rooted.data(), trait.observed);
+  // Projecting again has shrunk them, which a prior in the trait's units would notice.
+  const double stretch =
+      std::sqrt(trait.covariates.squares(trait.response.values) / trait.covariates.squares(rooted));
+  kernels::add_scaled(-trait.response.scale, trait.response.values.data(), trait.observed);
+  kernels::add_scaled(trait.response.scale * stretch, rooted.data(), trait.observed);
   trait.response = Response::standardise(trait.observed, trait.covariates);
   return trait;
 }

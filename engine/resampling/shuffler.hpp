@@ -11,6 +11,9 @@ namespace winnow {
 class Shuffler {
  public:
   Shuffler(const ResamplingPlan& plan, std::span<const Index> rows, Index stored_rows);
+  /// A binary trait's variance follows its covariates, so without strata it takes bands of like
+  /// risk for them.
+  Shuffler(const ResamplingPlan& plan, const Trait& trait, Index stored_rows);
 
   /// Individual i takes the record of individual order[i].
   std::vector<Index> order(Index replicate) const;

@@ -42,11 +42,13 @@ arma::uvec best_called(const Design& design) {
 /// uncorrelated. Means in place of many calls would break the chain.
 Probes innovations_of(const arma::mat& markers) {
   constexpr Index memory = 2;
+  constexpr Index fewest = 20;  // or else they may all lie in one gene
   std::vector<arma::uword> spaced{0};
   for (arma::uword at = 1; at < markers.n_cols; ++at) {
     if (std::pow(arma::dot(markers.col(at), markers.col(spaced.back())), 2) < 0.5)
       spaced.push_back(at);
   }
+  if (spaced.size() < fewest) return {};
   const arma::mat kept = markers.cols(arma::uvec(spaced));
   Probes probes{kept, {0}};
   for (Index at = 1; at < kept.n_cols; ++at) {
@@ -63,12 +65,7 @@ Probes innovations_of(const arma::mat& markers) {
 /// squares, because those with few calls, or in a family that does not segregate, add little to
 /// either marker.
 double expected_sum(const Probes& probes, const CovariateBasis& covariates) {
-  arma::vec left(probes.columns.n_rows, arma::fill::ones);
-  for (Index column = 0; column < covariates.columns(); ++column) {
-    arma::vec direction(covariates.direction(column).data(), left.n_elem);
-    covariates.root(direction);
-    left -= arma::square(direction);
-  }
+  const arma::vec left(covariates.residual_shares());
   arma::vec earlier(left.n_elem, arma::fill::zeros);
   double sum = 0;
   for (Index at = 0, added = 0; at < probes.reaches.size(); ++at) {
@@ -79,6 +76,7 @@ double expected_sum(const Probes& probes, const CovariateBasis& covariates) {
 }
 
 Structure judge(const Probes& probes, const CovariateBasis& covariates) {
+  if (probes.reaches.empty()) return {};
   const auto freedom = static_cast<double>(covariates.degrees_of_freedom());
   const arma::mat squares = arma::square(probes.columns.t() * probes.columns);
   arma::mat unlinked(arma::size(squares), arma::fill::zeros);
@@ -93,18 +91,26 @@ Structure judge(const Probes& probes, const CovariateBasis& covariates) {
   arma::mat linkage = (1 - unlinked - unlinked.t()) % arma::clamp(squares - 1 / freedom, 0, 1);
   linkage.diag().ones();
   const double free_pairs = pairs * pairs / arma::accu(unlinked % (linkage * unlinked * linkage));
-  const double inflation = arma::accu(squares % unlinked) / expected;
-  return {inflation, boost::math::gamma_q(free_pairs / 2, inflation * free_pairs / 2)};
+  // A few markers on the wrong chromosome must not decide. Capped at 9, a chi-square keeps 0.995 of
+  // its mean.
+  const double inflation =
+      arma::accu(arma::clamp(squares, 0, 9 * expected / pairs) % unlinked) / (0.995 * expected);
+  return {inflation, boost::math::gamma_q(free_pairs / 2, inflation * free_pairs / 2),
+          free_pairs >= 30 && freedom >= 20};
 }
 
 }  // namespace
 
+std::vector<Index> spread_markers(const Genotypes& genotypes, Index count) {
+  std::vector<Index> markers(std::min(count, genotypes.shard.markers()));
+  for (Index at = 0; at < markers.size(); ++at)
+    markers[at] = at * genotypes.shard.markers() / markers.size();
+  return markers;
+}
+
 Structure measure_structure(const Genotypes& genotypes, const Trait& trait) {
   const Index wanted = std::clamp<Index>((Index{1} << 24) / trait.rows.size(), 16, 192);
-  std::vector<Index> spread(std::min(4 * wanted, genotypes.shard.markers()));
-  for (Index at = 0; at < spread.size(); ++at)
-    spread[at] = at * genotypes.shard.markers() / spread.size();
-  const Gathered candidates(genotypes, spread, trait);
+  const Gathered candidates(genotypes, spread_markers(genotypes, 4 * wanted), trait);
   const std::vector<Index> chosen = most_variable(candidates.design(), wanted);
   if (chosen.empty()) return {};
 

@@ -17,7 +17,7 @@ TraitPermuter::TraitPermuter(const Genotypes& genotypes, std::span<const Trait> 
                              const ResamplingPlan& plan, bool moves_records, double least_frequency,
                              Index threads)
     : traits_(traits),
-      shuffler_(plan, traits[0].rows, genotypes.columns->rows()),
+      shuffler_(plan, traits[0], genotypes.columns->rows()),
       moves_records_(moves_records),
       whitening_(whitening_of(genotypes, traits, plan.with_kinship, least_frequency, threads)) {}
 

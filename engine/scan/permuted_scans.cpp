@@ -16,23 +16,21 @@ double squares_of(std::span<const double> values) { return kernels::dot(values, 
 class PermutedScans::Worker {
  public:
   Worker(const PermutedScans& scans, const Crew& crew)
-      : scans_(scans),
-        design_(scans.design_),
-        crew_(crew),
-        shuffler_(scans.options_.permutations, design_.rows().rows(),
-                  design_.genotypes().columns->rows()),
-        largest_(design_, crew.threads) {}
+      : scans_(scans), design_(scans.design_), crew_(crew), largest_(design_, crew.threads) {
+    for (const Trait& trait : scans.traits_)
+      shufflers_.emplace_back(scans.options_.permutations, trait,
+                              design_.genotypes().columns->rows());
+  }
 
   std::vector<Outcome> run(std::span<const Index> replicates) {
-    std::vector<std::vector<Index>> orders;
-    for (const Index replicate : replicates) orders.push_back(shuffler_.order(replicate));
     std::vector<Outcome> outcomes(replicates.size());
     for (Index trait = 0; trait < scans_.traits_.size(); ++trait) {
       std::vector<std::vector<double>> residuals;
       std::vector<double> squares;
-      for (const std::vector<Index>& order : orders) {
-        residuals.push_back(
-            shuffle_residuals(design_.covariates(), scans_.whitening_.residuals(trait), order));
+      for (const Index replicate : replicates) {
+        residuals.push_back(shuffle_residuals(design_.covariates(),
+                                              scans_.whitening_.residuals(trait),
+                                              shufflers_[trait].order(replicate)));
         squares.push_back(squares_of(residuals.back()));
       }
       scans_.whitening_.whiten(trait, replicates, residuals);
@@ -63,8 +61,8 @@ class PermutedScans::Worker {
   const PermutedScans& scans_;
   const Design& design_;
   const Crew& crew_;
-  Shuffler shuffler_;
   LargestLods largest_;
+  std::vector<Shuffler> shufflers_;  ///< by trait
 };
 
 PermutedScans::PermutedScans(const Genotypes& genotypes, std::span<const Trait> traits,

@@ -14,7 +14,10 @@ namespace {
 
 void refuse_small_halves(const Trait& trait, const SelectOptions& options) {
   constexpr Index least_to_spare = 8;
-  const Index needed = 2 * (trait.covariates.columns() + least_to_spare);
+  const Index in_training = trait.covariates.columns() + least_to_spare;
+  const Index held_out =
+      options.method == SelectionMethod::stability ? 0 : in_training / (options.folds - 1);
+  const Index needed = 2 * (in_training + held_out);
   if (options.method == SelectionMethod::perturbation || trait.rows.size() >= needed) return;
   throw InputError(
       "trait '{}': its {} individuals are too few to halve, which takes {} with the {} columns of "
@@ -97,6 +100,13 @@ Selection select_markers(Trait trait, const std::string& job_stem, const SelectC
       context.teams, options.threads, context.supervisor);
   world.on_root([&] {
     selection.failed = std::ranges::count(outcomes, Outcome{});
+    if (selection.failed == count) {
+      throw InputError(
+          "trait '{}': no replicate could be fitted, as too little variation is left in its parts; "
+          "use fewer covariates "
+          "or strata, or winnow scan --permutations",
+          trait.name);
+    }
     selection.markers.frequency.resize(regions.markers());
     selection.regions.frequency.resize(regions.size());
     selector->conclude(outcomes, selection);

@@ -1,108 +1,51 @@
 #include <map>
+#include <set>
 
-#include "engine/algebra/cholesky.hpp"
-#include "engine/data/gathered.hpp"
-#include "engine/regression/least_squares.hpp"
+#include "engine/data/proxies.hpp"
 #include "engine/resampling/replicate_fitter.hpp"
 #include "engine/selection/p_value_rules.hpp"
+#include "engine/selection/second_half.hpp"
 #include "engine/selection/selector.hpp"
-#include "engine/summaries/p_values.hpp"
 #include "kernels/dense.hpp"
 
 namespace winnow {
 namespace {
 
-/// A test on the second half. An outcome is the number of markers' tests, those, and then the
-/// regions'.
-struct SplitTest {
-  double unit;  ///< the marker or the region
-  double log10_p = 0;
-  double effect = NAN;
-  double sd = NAN;
-};
-
+/// An outcome is the number of markers' SplitTests, those, and then the regions'.
 constexpr Index width = sizeof(SplitTest) / sizeof(double);
 
-/// Least squares on the markers that the first half has chosen.
-class SecondHalf {
- public:
-  SecondHalf(const Design& all, std::span<const Index> markers, const Trait& half)
-      : markers_(markers),
-        gathered_(all.genotypes(), markers, half),
-        scale_(half.response.scale),
-        regressors_(std::array{&gathered_.design()}, 1),
-        fit_(regressors_, half.response) {
-    fit_.include_all();
-    effects_ = fit_.effects();
-    const FitSize size = fit_.size();
-    df_ = size.observations - size.df;
-    squares_ = size.deviance / (scale_ * scale_);
-  }
-
-  /// A marker that is aliased on this half keeps a p of 1.
-  std::vector<SplitTest> of_markers() const {
-    std::vector<SplitTest> tests;
-    for (const Index marker : markers_) tests.push_back({static_cast<double>(marker)});
-    for (Index at = 0; at < effects_.size(); ++at) {
-      const auto [column, effect] = effects_[at];
-      const double unit = gathered_.design().scales()[column] * scale_;
-      tests[column] = {tests[column].unit, log10_p_of({at, at + 1}), effect * unit,
-                       std::sqrt(squares_ / df_ * fit_.variance_of(at)) * unit};
+/// The lasso often takes a QTL's neighbour in its place, which would then pass its test. So the
+/// chosen markers are tested beside their best proxy on each side, the closest first, up to `most`
+/// markers in all.
+std::vector<Index> with_rivals(DesignAlgebra& algebra, std::span<const Index> chosen, Index most) {
+  const std::span norms = algebra.design().norms();
+  std::vector<std::pair<double, Index>> rivals;
+  for (Index at = 0; const MarkerSet& proxies : find_proxies(algebra, chosen)) {
+    const Index lead = chosen[at++];
+    std::vector<double> products(proxies.size());
+    algebra.gram({&lead, 1}, proxies, products);
+    std::array<std::pair<double, Index>, 2> best{};
+    for (Index other = 0; other < proxies.size(); ++other) {
+      const Index marker = proxies[other];
+      const double r2 = products[other] * products[other] / (norms[lead] * norms[marker]);
+      std::pair<double, Index>& own = best[marker < lead ? 0 : 1];
+      if (marker != lead) own = std::min(own, {-std::round(1e6 * r2), marker});
     }
-    return tests;
+    std::ranges::copy_if(best, std::back_inserter(rivals),
+                         [](const auto& rival) { return rival.first < 0; });
   }
-
-  std::vector<SplitTest> of_regions(const Partition& regions) const {
-    std::vector<SplitTest> tests;
-    MarkerRange positions;
-    for (const Index marker : markers_) {
-      const Index region = regions.part_of(marker);
-      if (!tests.empty() && tests.back().unit == static_cast<double>(region)) continue;
-      positions.first = positions.last;
-      while (positions.last < effects_.size() &&
-             markers_[effects_[positions.last].marker] < regions[region].last)
-        ++positions.last;
-      tests.push_back(
-          {static_cast<double>(region), positions.size() == 0 ? 0 : log10_p_of(positions)});
-    }
-    return tests;
-  }
-
- private:
-  /// That these effects of the model are all zero.
-  double log10_p_of(MarkerRange positions) const {
-    Cholesky covariance;
-    std::vector<double> effects;
-    for (Index at = positions.first; at < positions.last; ++at) {
-      std::vector<double> row;
-      for (Index other = positions.first; other <= at; ++other)
-        row.push_back(fit_.covariance_of(at, other));
-      covariance.append(row, 0);
-      effects.push_back(effects_[at].value);
-    }
-    std::vector<double> solved = effects;
-    covariance.solve(solved);
-    const double explained = kernels::dot(effects, solved.data());
-    return log10_p_of_share(std::min(explained / (explained + squares_), 1 - 1e-16),
-                            positions.size(), df_);
-  }
-
-  std::span<const Index> markers_;
-  Gathered gathered_;
-  double scale_;
-  Regressors regressors_;
-  LeastSquares fit_;
-  std::vector<Effect> effects_;
-  double df_;
-  double squares_;
-};
+  std::ranges::sort(rivals);
+  std::set<Index> all(chosen.begin(), chosen.end());
+  for (Index at = 0; at < rivals.size() && all.size() < most; ++at) all.insert(rivals[at].second);
+  return {all.begin(), all.end()};
+}
 
 class Splitting final : public Selector {
  public:
   explicit Splitting(const SelectionProblem& problem)
       : problem_(problem), lasso_(problem.tuned("lasso")) {
     const Index to_spare = problem.trait.rows.size() / 2 - problem.trait.covariates.columns();
-    lasso_.regression.most_effects = std::min(to_spare / 2, LeastSquares::most_columns);
+    lasso_.regression.most_effects = std::min(to_spare, LeastSquares::most_columns) / 2;
   }
 
   ReplicateTask::Work hire(const Crew& crew) const override {
@@ -115,7 +58,7 @@ class Splitting final : public Selector {
                                &Effect::marker);
       }
       crew.teams.world().broadcast(chosen, 0);
-      return test(chosen, replicate);
+      return test(chosen, replicate, crew);
     });
   }
 
@@ -149,12 +92,17 @@ class Splitting final : public Selector {
   /// Each with its p-value after Bonferroni's adjustment.
   using TestsByUnit = std::map<Index, std::vector<std::pair<SplitTest, double>>>;
 
-  Outcome test(std::span<const Index> chosen, Index replicate) const {
+  Outcome test(std::span<const Index> chosen, Index replicate, const Crew& crew) const {
     Outcome outcome{static_cast<double>(chosen.size())};
     if (chosen.empty()) return outcome;
     const Trait half = problem_.half(replicate, 1);
-    const SecondHalf second(problem_.design, chosen, half);
-    for (const auto& tests : {second.of_markers(), second.of_regions(problem_.regions)}) {
+    DesignAlgebra algebra(problem_.design, crew.threads);
+    const Genotypes& genotypes = problem_.context.genotypes;
+    const SecondHalf of_markers(
+        genotypes, with_rivals(algebra, chosen, lasso_.regression.most_effects * 3 / 2), half);
+    const SecondHalf of_regions(genotypes, {chosen.begin(), chosen.end()}, half);
+    for (const auto& tests :
+         {of_markers.test_markers(chosen), of_regions.test_regions(problem_.regions)}) {
       for (const SplitTest& one : tests)
         outcome.insert(outcome.end(), {one.unit, one.log10_p, one.effect, one.sd});
     }

@@ -91,6 +91,10 @@ struct PermutedFits {
   NullDistribution regions;
   NullDistribution groups;
   Index unconverged = 0;
+  bool is_by_groups_alone = false;  ///< then markers only repeat their group's statistic
+  /// The name of what was tested. The traits of a joint fit have one test, which the last one
+  /// names.
+  std::string subject{};
 };
 
 /// What any fit has found, with or without a prior.

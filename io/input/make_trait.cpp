@@ -11,6 +11,8 @@
 namespace winnow {
 namespace {
 
+constexpr Index least_degrees_of_freedom = 3;
+
 /// Appends a term for each level that is present, and returns each value's place among those.
 std::vector<Index> add_levels(const Variable& factor, std::span<const double> values,
                               Term::Kind kind, std::vector<Term>& terms) {

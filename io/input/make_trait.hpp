@@ -7,7 +7,6 @@
 namespace winnow {
 
 inline constexpr Index most_covariate_columns = 2000;
-inline constexpr Index least_degrees_of_freedom = 3;
 
 /// What stands beside the markers in every trait's model.
 struct Predictors {

@@ -94,6 +94,18 @@ Variable read_weights(const SampleTable& table, Index column) {
   return weights;
 }
 
+bool is_constant_within(const Variable& strata, const Variable& covariate,
+                        const std::vector<bool>& kept) {
+  std::map<double, double> values;
+  for (Index at = 0; at < kept.size(); ++at) {
+    if (!kept[at] || std::isnan(strata.values[at]) || std::isnan(covariate.values[at])) continue;
+    if (values.try_emplace(strata.values[at], covariate.values[at]).first->second !=
+        covariate.values[at])
+      return false;
+  }
+  return true;
+}
+
 /// PLINK writes 0 for no family.
 Variable families_of(const Roster& genotyped) {
   Variable families{"FID", {}, {}};
@@ -122,7 +134,7 @@ Records::Records(const InputOptions& options, const Roster& genotyped, std::vect
   }
   choose_roles(tables, options, genotyped);
   choose_covariates(*tables.front(), options);
-  if (strata_) add_strata();
+  if (strata_) add_strata(log);
   choose_traits(pheno, options, log);
 
   for (Index individual = 0; individual < genotyped.size(); ++individual) {
@@ -171,8 +183,16 @@ void Records::choose_roles(const Tables& tables, const InputOptions& options,
 }
 
 /// Strata must be in the model: as a fixed factor, unless they are a random one.
-void Records::add_strata() {
+void Records::add_strata(Log& log) {
   auto& variables = predictors_.variables;
+  for (Index at = predictors_.covariates; at-- > 0;) {
+    if (variables[at].name == strata_->name || !is_constant_within(*strata_, variables[at], kept_))
+      continue;
+    log.line("Covariate {} is constant within {}, which takes its place",
+             in_quotes(variables[at].name), in_quotes(strata_->name));
+    variables.erase(variables.begin() + static_cast<std::ptrdiff_t>(at));
+    --predictors_.covariates;
+  }
   const auto place = variables.begin() + static_cast<std::ptrdiff_t>(predictors_.covariates);
   if (const auto found = std::ranges::find(variables, strata_->name, &Variable::name);
       found != variables.end()) {
@@ -184,21 +204,25 @@ void Records::add_strata() {
 }
 
 void Records::refuse_tiny_strata(Index trait) const {
-  std::set<double> strata;
+  std::vector<Index> sizes(strata_->levels.size());
   Index count = 0;
   for (const Index individual : individuals_) {
     if (!uses(traits_[trait], individual)) continue;
-    strata.insert(strata_->values[individual]);
+    ++sizes[static_cast<Index>(strata_->values[individual])];
     ++count;
   }
-  if (count >= strata.size() + least_degrees_of_freedom && strata.size() <= most_covariate_columns)
-    return;
+  const Index alone = std::ranges::count(sizes, 1);
+  const Index strata = sizes.size() - std::ranges::count(sizes, 0);
+  if (count > 0 && 2 * alone <= count && strata <= most_covariate_columns) return;
+  std::string fault =
+      fmt::format("makes {} strata, and the limit is {}", strata, most_covariate_columns);
+  if (2 * alone > count)
+    fault = fmt::format("leaves {} of its {} alone in their strata, too small to resample", alone,
+                        count_of(count, "individual"));
   throw InputError(
-      "--within {} puts {} of trait {} into {} strata, which are too small to permute or more than "
-      "{}; name a "
-      "column with larger ones, in which every individual has a value",
-      in_quotes(strata_->name), count_of(count, "individual"), in_quotes(traits_[trait].name),
-      strata.size(), most_covariate_columns);
+      "{}: for trait {}, --within {} {}; name a column of families or other large groups",
+      trait_path_, in_quotes(traits_[trait].name), in_quotes(strata_->name),
+      count == 0 ? "has no values" : fault);
 }
 
 bool Records::has_a_role(const std::string& name) const {
@@ -300,9 +324,9 @@ void Records::log_drops(const Variable& trait, const SampleTable& table, Log& lo
   }
   log.line(
       "{}: {} used; dropped {} not in the trait table, {} with no value{}, {} lacking a "
-      "covariate{}",
+      "covariate{}{}",
       trait.name, count_of(used, "individual"), without_row, without_value,
-      is_joint_ ? " for one of the traits" : "", without_covariate,
+      is_joint_ ? " for one of the traits" : "", without_covariate, strata_ ? " or a stratum" : "",
       predictors_.weights ? " or a weight above 0" : "");
 }
 

@@ -47,7 +47,7 @@ class Records {
   void choose_roles(const Tables& tables, const InputOptions& options, const Roster& genotyped);
   void choose_covariates(const SampleTable& table, const InputOptions& options);
   void choose_traits(const SampleTable& table, const InputOptions& options, Log& log);
-  void add_strata();
+  void add_strata(Log& log);
   void refuse_tiny_strata(Index trait) const;
   /// Whether --random, --weights, --leave-out or --within names it.
   bool has_a_role(const std::string& name) const;

@@ -57,21 +57,37 @@ void log_leaders(const FitTables& fit, Log& log) {
 void add_permutation_tests(const FitTables& fit, Significance& significance, Log& log) {
   const Posterior& posterior = fit.posterior;
   const PermutedFits& permuted = posterior.permuted;
+  const bool is_joint = posterior.path.responses > 1;
+  if (is_joint)
+    log.line("\n{}: one test for all; a significant marker need not act on each", permuted.subject);
   const auto add = [&](std::string_view units, const NullDistribution& distribution,
                        std::span<const double> statistics) {
     if (statistics.empty()) return;
-    significance.add({fit.trait.name, units, "global: no marker has an effect", permuted.statistic,
-                      distribution, statistics},
+    significance.add({permuted.subject, units,
+                      is_joint ? "global: no marker has an effect on any of the traits"
+                               : "global: no marker has an effect",
+                      permuted.statistic, distribution, statistics},
                      log);
   };
-  add("markers", permuted.markers, posterior.markers.statistic);
-  log_leaders(fit, log);
+  if (!permuted.is_by_groups_alone) {
+    add("markers", permuted.markers, posterior.markers.statistic);
+    log_leaders(fit, log);
+  }
   add("pairs", permuted.markers, posterior.pairs.estimates.statistic);
   add("regions", permuted.regions, posterior.region_statistics());
-  add("groups", permuted.groups, posterior.group_statistics(fit.marker_groups.group_of));
+  const std::vector<double> of_groups = posterior.group_statistics(fit.marker_groups.group_of);
+  add("groups", permuted.groups, of_groups);
+  std::vector<std::string> names;
+  for (Index group = 0; group < of_groups.size(); ++group) {
+    if (permuted.groups.is_significant(of_groups[group], fit.level))
+      names.push_back(fit.marker_groups.names[group]);
+  }
+  if (!names.empty()) log.line("    {}", some_of(names));
   if (permuted.unconverged > 0) {
-    log.line("  {} did not converge; they count as they are, having had the observed fit's limits",
-             count_of(permuted.unconverged, "permuted fit"));
+    log.line(
+        "  {} did not converge. The test is valid even so, as the observed fit had the same "
+        "limits.",
+        count_of(permuted.unconverged, "permuted fit"));
   }
 }
 
@@ -79,7 +95,7 @@ void add_permutation_tests(const FitTables& fit, Significance& significance, Log
 
 void add_claims(const FitTables& fit, Significance& significance, Log& log) {
   add_false_discovery_rates(fit, significance, log);
-  if (fit.is_permuted()) add_permutation_tests(fit, significance, log);
+  if (!fit.posterior.permuted.subject.empty()) add_permutation_tests(fit, significance, log);
 }
 
 }  // namespace winnow

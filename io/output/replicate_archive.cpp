@@ -33,7 +33,11 @@ void ReplicateArchive::store(const std::string& job, const Snapshot& outcomes) {
 Snapshot ReplicateArchive::recall(const std::string& job) try {
   if (earlier_path_.empty()) return {};
   const Hdf5 all = Hdf5::open(earlier_path_).child("replicates");
-  if (all.text("identity") != identity()) return {};
+  if (all.text("identity") != identity()) {
+    log_.line("The replicates of {} are of other inputs or options, and will be replaced",
+              std::exchange(earlier_path_, ""));
+    return {};
+  }
   Snapshot outcomes;
   const Hdf5 group = all.child(job);
   for (const std::string& name : group.children())

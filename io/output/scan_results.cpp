@@ -44,6 +44,13 @@ void add_tests(const TestOf& test, double tests, const NullDistribution& distrib
   add_adjusted_p(distribution, level, real(&Test::linear_lod), table);
 }
 
+std::string adjusted_text(const Test& test, const NullDistribution& distribution) {
+  if (distribution.maxima().empty()) return "";
+  const bool differs = std::abs(test.linear_lod - test.lod) > 0.005;
+  return fmt::format("  adjusted {:.3g}{}", distribution.adjusted_p(test.linear_lod),
+                     differs ? fmt::format(", as LOD {:.2f}", test.linear_lod) : "");
+}
+
 std::string_view test_name(const ScanResult& result, const ScanOptions& options) {
   if (options.with_kinship) return "mixed";
   return result.is_logistic ? "logistic" : "linear";
@@ -142,13 +149,10 @@ void ScanResults::log_markers(const ScanResult& result, double tests, Log& log) 
   for (const Index index :
        std::span(peaks).first(std::min(peaks.size(), std::clamp<Index>(shown, 3, 10)))) {
     const Test& test = result.markers[index];
-    log.line(
-        "    {:<20} chr {:<5} {:>12}  effect {:>10.3g}  LOD {:>7.2f}  p {}{}", rows_[index].name,
-        rows_.chromosome_text(index), rows_.position_text(index), test.effect, test.lod,
-        power_of_ten_text(test.log10_p, 2),
-        result.null_of_markers.maxima().empty()
-            ? ""
-            : fmt::format("  adjusted {:.3g}", result.null_of_markers.adjusted_p(test.linear_lod)));
+    log.line("    {:<20} chr {:<5} {:>12}  effect {:>10.3g}  LOD {:>7.2f}  p {}{}",
+             rows_[index].name, rows_.chromosome_text(index), rows_.position_text(index),
+             test.effect, test.lod, power_of_ten_text(test.log10_p, 2),
+             adjusted_text(test, result.null_of_markers));
   }
 }
 

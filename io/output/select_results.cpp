@@ -52,6 +52,8 @@ void SelectResults::write(ResultFiles& files, Significance& significance, Log& l
                  ? fmt::format("; each half chose {}", verdicts->chosen_per_half)
                  : "");
   }
+  const std::string_view controls = claim("markers", selection.markers).controls;
+  log.line("  That holds{}.", controls.substr(controls.find(',') + 1));
   log_regions(log);
   log_cautions(log);
 }
@@ -133,7 +135,9 @@ void SelectResults::log_regions(Log& log) const {
              rows.chromosome_text(range.first), rows.position_text(range.first),
              rows.position_text(range.last - 1), rows[lead_marker(region)].name,
              verdicts.frequency[region],
-             log10_p.empty() ? "" : "  p " + power_of_ten_text(log10_p[region], 2));
+             log10_p.empty() ? ""
+                             : fmt::format("  {} {}", claim("regions", verdicts).statistic,
+                                           power_of_ten_text(log10_p[region], 2)));
   }
 }
 

@@ -69,7 +69,9 @@ void Significance::add(const PermutationTest& test, Log& log) {
   const NullDistribution& distribution = test.distribution;
   const std::span maxima = distribution.maxima();
   if (maxima.empty()) return;
-  add_levels(test, "family-wise error rate over the genome, if no marker has an effect");
+  add_levels(test, test.null.starts_with("global")
+                       ? "family-wise error rate over the genome, if no marker has an effect"
+                       : "family-wise error rate over the genome");
   log.line("  {}: {} significant by {} at a family-wise level of {}, with {} above {:.4g}",
            test.units, significant_in(test, level_), count_of(maxima.size(), "permutation"), level_,
            test.statistic, distribution.threshold(level_));

@@ -48,7 +48,8 @@ METHODS = {
     Method("scan --permutations 99 --kinship"), "spike-slab VB":
     Method("fit --method vb --permutations 19"), "the same, `--kinship`":
     Method("fit --method vb --permutations 19 --kinship"), "the same, `--epistasis`":
-    Method("fit --method vb --permutations 19 --epistasis --pairs 50"), "spike-slab Gibbs":
+    Method("fit --method vb --permutations 19 --epistasis --pairs 50"), "`bayes-ridge` VB":
+    Method("fit --model bayes-ridge --method vb --permutations 19"), "spike-slab Gibbs":
     Method("fit --iterations 200 --chains 1 --permutations 19"), "lasso":
     Method("fit --model lasso --tune bic --lambda-min-ratio 0.2 --permutations 19"),
     "logistic lasso":

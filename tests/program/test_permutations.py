@@ -203,7 +203,8 @@ def test_a_joint_fit_permutes_whole_rows():
     options = ["--model", "lasso", "--permutations", 30, "--tune", "bic"]
     winnow("fit", *study.words(y=study.y, z=study.y + 1), "--joint", *options, "--out", "two")
     winnow("fit", *study.words(), *options, "--out", "one")
-    assert maxima("two", trait="z") == pytest.approx(np.sqrt(2) * maxima("one"))
+    assert {row["trait"] for row in rows("two.significance.tsv")} == {"y+z"}
+    assert maxima("two") == pytest.approx(np.sqrt(2) * maxima("one"))
 
 
 def test_families_inflate_free_permutation_and_are_refused():
@@ -251,12 +252,89 @@ def test_the_guard_tells_crosses_from_families(chromosomes):
         *write_genotypes(families(rng, 30, 10, 200, chromosomes), chromosomes), *pheno)
 
 
+def test_the_guard_forgives_a_wrong_map_and_accepts_principal_components():
+    rng = np.random.default_rng(5)
+    calls = cross(rng, 400, 150, 5)
+    calls[:, [3, 70, 140]] = calls[:, [70, 140, 3]]
+    pheno = ["--pheno", write_columns("pheno.csv", y=rng.normal(size=400))]
+    assert passes_the_guard(*write_genotypes(calls, 5), *pheno)
+    calls = np.vstack([families(rng, 200, 1, 1000, 5) for _ in range(2)])
+    assert not passes_the_guard(*write_genotypes(calls, 5), *pheno)
+    components = np.linalg.svd(centred(calls), full_matrices=False)[0][:, :5]
+    assert passes_the_guard("--bfile", "pop", *pheno, "--covar",
+                            write_columns("pcs.csv", **as_columns(components)))
+
+
+@pytest.mark.parametrize("model", [
+    "bayes-ridge --method vb", "bayes-lasso --method vb", "ridge --tune bic",
+    "spike-slab --method vb"
+])
+def test_a_strong_qtl_seldom_carries_other_chromosomes_along(model):
+    rng = np.random.default_rng(6)
+    calls = cross(rng, 150, 140, 7, 1)
+    traits = as_columns(1.5 * calls[:, [10]] + rng.normal(size=(150, 20)))
+    winnow("fit", *write_genotypes(calls, 7), "--pheno", write_columns("pheno.csv", **traits),
+           "--trait", "all", "--model", *model.split(), "--permutations", 19, "--out", "run")
+    significant = stored("run", "markers/significant").reshape(20, -1)
+    assert significant[:, :20].any(axis=1).sum() >= 15 and significant[:,
+                                                                       20:].any(axis=1).sum() <= 4
+
+
+def test_a_faint_subdivision_that_the_trait_follows_is_refused():
+    rng = np.random.default_rng(8)
+    side = np.arange(2000)[:, None] % 2 * 2 - 1
+    genotypes = write_genotypes(rng.binomial(2, 0.5 + side * rng.normal(0, 0.02, 500)) * 1.0, 5)
+    noise = rng.normal(size=2000)
+    assert passes_the_guard(*genotypes, "--pheno", write_columns("pheno.csv", y=noise))
+    write_columns("pheno.csv", y=noise + side[:, 0] / 3, side=side[:, 0])
+    words = [*genotypes, "--pheno", "pheno.csv", "--trait", "y"]
+    assert not passes_the_guard(*words) and passes_the_guard(*words, "--covar-name", "side")
+
+
+def test_selective_genotyping_needs_its_strata():
+    rng = np.random.default_rng(9)
+    calls, y = cross(rng, 250, 100, 5), rng.normal(size=250)
+    is_middling = abs(y) < np.quantile(abs(y), 0.63)
+    calls[np.ix_(is_middling, np.arange(100) % 5 > 0)] = np.nan
+    words = [
+        *write_genotypes(calls, 5), "--trait", "y", "--pheno",
+        write_columns("pheno.csv", y=y, typed=1 - is_middling)
+    ]
+    assert "selective genotyping" in refusal("scan", *words, "--permutations", 19)
+    assert passes_the_guard(*words, "--within", "typed")
+
+
+def test_cases_and_controls_move_among_those_of_like_risk():
+    rng = np.random.default_rng(10)
+    calls, group = rng.binomial(2, 0.4, (120, 50)) * 1.0, np.arange(120) % 2
+    words = ["scan", *write_genotypes(calls, 5), "--trait", "y", "--permutations", 19, "--pheno",
+             write_columns("pheno.csv", y=1 * (rng.random(120) < 0.1 + 0.4 * group), group=group)]
+    winnow(*words, "--covar-name", "group", "--out", "run")
+    winnow(*words, "--within", "group", "--out", "strata")
+    assert maxima("run") == pytest.approx(maxima("strata"))
+
+
+def test_strata_take_the_place_of_covariates_that_they_determine():
+    study = Study()
+    family = np.arange(211) // 20
+    words = [
+        "scan", *study.genotypes, "--trait", "y", "--within", "family", "--permutations", 19,
+        "--pheno",
+        write_columns("pheno.csv", y=study.y, family=family, farm=family % 3)
+    ]
+    assert "'farm' is constant within" in winnow(*words, "--covar-name", "farm,family", "--out",
+                                                 "run").stdout
+    winnow(*words, "--out", "plain")
+    assert table_bytes("run") == table_bytes("plain")
+
+
 @needs_real_data
 def test_real_crosses_pass_and_real_families_do_not():
-    for name, trait in [("barley", "yield"), ("root", None), ("activity", None)]:
-        trait = trait or list(rows(DATA / name / "pheno.csv", ",")[0])[100]
+    for name in ["barley", "root", "activity"]:
         assert passes_the_guard(*real_data(name), "--map", DATA / name / "map.csv", "--trait",
-                                trait)
+                                "all")
+    assert passes_the_guard("--geno", DATA / "parp2/thyroid_geno.csv", "--pheno",
+                            DATA / "parp2/thyroid_pheno.csv")
     assert not passes_the_guard(*real_data("mice"), "--trait", "HDL")
     assert not passes_the_guard(*real_data("wheat"), "--trait", "env1")
 
@@ -301,11 +379,11 @@ def test_too_few_permutations_or_tiny_strata_get_a_message():
     assert "--permutations" in refusal(*words[:-1], "--within", "c")
     assert "--within" in refusal("fit", *study.words(y=study.cases), "--model", "lasso",
                                  "--permutations", 99, "--kinship")
-    write_columns("pheno.csv", y=study.y[:24], pairs=np.arange(24) // 2, few=np.r_[0:4, 0:20],
+    write_columns("pheno.csv", y=study.y[:24], pairs=np.arange(24) // 2,
                   none=np.arange(24))
     words = [
         "scan", *study.genotypes, "--pheno", "pheno.csv", "--trait", "y", "--permutations", 999
     ]
     assert "only 4096 ways" in winnow(*words, "--within", "pairs").stdout
-    assert "only 16 ways" in refusal(*words, "--within", "few")
+    assert "only 4096 ways" in refusal(*words[:-1], 9999, "--within", "pairs", "--level", 0.0002)
     assert "strata" in refusal(*words, "--within", "none")

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from populations import as_columns, families, write_genotypes
-from support import (Study, column, least_squares, refusal, rows, stored, winnow, write_columns,
-                     write_table)
+from populations import as_columns, cross, families, write_genotypes
+from support import (Study, column, least_squares, refusal, residuals, rows, stored, winnow,
+                     write_columns, write_table)
 
 
 def select(*words):
@@ -22,7 +22,7 @@ def test_a_split_chooses_on_one_half_and_tests_on_the_other():
     options = ["--by", "split", "--folds", 3, "--assume-unrelated"]
     # A nudge moves the estimates only if its individual is in the second half.
     select(*study.words(**as_columns(study.y[:, None] + 1e-7 * np.eye(81, 82, 1))), *options)
-    effects = np.nan_to_num(stored("run", "markers/effect")).reshape(82, -1)
+    effects = np.nan_to_num(stored("run", "regions/neg_log10_p")).reshape(82, -1)
     second = np.any(abs(effects[1:] - effects[0]) > 1e-12, axis=1)
     assert second.sum() == 40
 
@@ -30,16 +30,24 @@ def test_a_split_chooses_on_one_half_and_tests_on_the_other():
     chosen = stored("run", "markers/frequency") == 1
     assert 3 <= chosen.sum() <= (40 - 2) // 2
     x = np.where(np.isnan(study.calls), np.nanmean(study.calls[second], axis=0), study.calls)
-    columns = np.c_[study.fixed, x[:, chosen]][second]
-    effects, errors, squares = least_squares(columns, study.y[second])
-    df = 40 - len(effects)
-    p = 2 * stats.t.sf(abs(effects / errors), df)[2:]
-    assert stored("run", "markers/effect")[chosen] == pytest.approx(effects[2:], rel=1e-8)
+    r2 = np.corrcoef(residuals(study.x, study.fixed).T) ** 2
+    beside = chosen.copy()
+    for lead in np.flatnonzero(chosen):
+        for side in [np.arange(lead), np.arange(lead + 1, 60)]:
+            if len(side) > 0 and r2[lead, side].max() > 0.5:
+                beside[side[r2[lead, side].argmax()]] = True
+    assert beside.sum() > chosen.sum()
+    effects, errors, _ = least_squares(np.c_[study.fixed, x[:, beside]][second], study.y[second])
+    p = 2 * stats.t.sf(abs(effects / errors), 40 - len(effects))[2:][chosen[beside]]
+    assert stored("run", "markers/effect")[chosen] == pytest.approx(effects[2:][chosen[beside]],
+                                                                    rel=1e-8)
     assert stored("run", "markers/p")[chosen] == pytest.approx(p, rel=1e-7)
     adjusted = stored("run", "markers/p_adjusted")
     assert adjusted[chosen] == pytest.approx(np.minimum(1, len(p) * p), rel=1e-7)
     assert np.all(adjusted[~chosen] == 1)
 
+    columns = np.c_[study.fixed, x[:, chosen]][second]
+    squares, df = least_squares(columns, study.y[second])[2], 40 - columns.shape[1]
     regions = region_of_markers()[chosen]
     assert len(set(regions)) < len(regions)
     for region in set(regions):
@@ -70,6 +78,19 @@ def test_strong_qtl_are_found_in_any_units(method):
     assert column("run.regions.tsv", "selected")[region_of_markers()[[10, 50]]].all()
     assert all(row["null"].startswith("conditional") and row["controls"]
                for row in rows("run.significance.tsv"))
+
+
+def test_splits_do_not_select_a_qtl_s_neighbours_in_a_dense_cross():
+    rng = np.random.default_rng(7)
+    calls = cross(rng, 200, 200, 2, 1)
+    traits = as_columns(calls[:, [50]] + rng.normal(size=(200, 40)))
+    select(*write_genotypes(calls, 2), "--pheno", write_columns("pheno.csv", **traits), "--trait",
+           "all", "--replicates", 10, "--folds", 3)
+    assert np.delete(column("run.markers.tsv", "selected").reshape(40, -1), 50,
+                     axis=1).any(axis=1).sum() <= 4
+    regions = column("run.regions.tsv", "selected").reshape(40, -1)
+    assert regions[:,
+                   np.searchsorted(column("run.regions.tsv", "n_markers").cumsum(), 51)].sum() >= 25
 
 
 def test_stability_keeps_its_quota_and_its_bound():
