@@ -12,7 +12,7 @@ namespace winnow {
 
 /// Of the chromosomes, dealt in turn.
 struct ConfoundingCheck::Halves {
-  std::array<arma::fmat, 2> markers;  ///< a row for each: projected, and not scaled
+  std::array<arma::fmat, 2> markers;  ///< projected, and not scaled
   std::array<arma::vec, 2> squares;   ///< each individual's, as they would be before the projection
 };
 
@@ -25,7 +25,7 @@ constexpr double beyond_chance = 5;
 arma::vec score_of(const arma::fmat& markers, const arma::vec& squares,
                    const arma::vec& residuals) {
   const arma::fvec scores =
-      markers.t() * (markers * arma::conv_to<arma::fvec>::from(residuals)).eval();
+      markers * (markers.t() * arma::conv_to<arma::fvec>::from(residuals)).eval();
   const arma::vec others = arma::conv_to<arma::vec>::from(scores) - squares % residuals;
   return arma::normalise(others - residuals * arma::dot(residuals, others));
 }
@@ -62,15 +62,20 @@ ConfoundingCheck::ConfoundingCheck(const Genotypes& genotypes, const Trait& trai
     members[chromosomes.part_of(marker) % 2].push_back(marker);
 
   const arma::vec shares = arma::clamp(arma::vec(trait.covariates.residual_shares()), 1e-6, 1);
+  // Any common factor that keeps them within single precision would do.
+  const double typical = std::ranges::max(design.scales());
   auto halves = std::make_shared<Halves>();
-  arma::mat rows = projected_rows(design, {0, chromosomes.markers()});
-  rows.each_col() /= arma::clamp(arma::vec(design.scales().data(), rows.n_rows), 1e-300, INFINITY);
-  rows /= std::max(arma::norm(rows, "fro"), 1e-300);
   for (const Index half : {0, 1}) {
-    halves->markers[half] =
-        arma::conv_to<arma::fmat>::from(rows.rows(arma::conv_to<arma::uvec>::from(members[half])));
-    halves->squares[half] =
-        arma::conv_to<arma::vec>::from(arma::sum(arma::square(halves->markers[half]), 0)) / shares;
+    arma::fmat& columns = halves->markers[half];
+    arma::vec& squares = halves->squares[half];
+    columns.set_size(shares.n_elem, members[half].size());
+    squares.zeros(shares.n_elem);
+    for (Index at = 0; const Index marker : members[half]) {
+      const arma::vec column =
+          projected_rows(design, {marker, marker + 1}).t() * (typical / design.scales()[marker]);
+      std::ranges::copy(column, columns.colptr(at++));
+      squares += arma::square(column) / shares;
+    }
   }
   halves_ = std::move(halves);
 }

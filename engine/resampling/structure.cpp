@@ -109,7 +109,7 @@ std::vector<Index> spread_markers(const Genotypes& genotypes, Index count) {
 }
 
 Structure measure_structure(const Genotypes& genotypes, const Trait& trait) {
-  const Index wanted = std::clamp<Index>((Index{1} << 24) / trait.rows.size(), 16, 192);
+  const Index wanted = std::clamp<Index>((Index{1} << 22) / trait.rows.size(), 16, 192);
   const Gathered candidates(genotypes, spread_markers(genotypes, 4 * wanted), trait);
   const std::vector<Index> chosen = most_variable(candidates.design(), wanted);
   if (chosen.empty()) return {};

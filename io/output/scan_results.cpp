@@ -118,7 +118,7 @@ void ScanResults::add_claims(const Trait& trait, std::string_view units,
   std::vector<double> lods(tests.size());
   std::ranges::transform(tests, lods.begin(), &Test::linear_lod);
   std::string_view statistic = options_.is_logistic(trait) ? "LOD on the linear scale" : "LOD";
-  if (options_.with_kinship) statistic = "LOD with all markers in the kinship";
+  if (options_.with_kinship) statistic = "whitened LOD";
   significance_.add(
       {trait.name, units, are_pairs ? "global: no marker or pair has an effect" : null, statistic,
        distribution, lods},

@@ -37,10 +37,17 @@ def test_a_split_chooses_on_one_half_and_tests_on_the_other():
             if len(side) > 0 and r2[lead, side].max() > 0.5:
                 beside[side[r2[lead, side].argmax()]] = True
     assert beside.sum() > chosen.sum()
-    effects, errors, _ = least_squares(np.c_[study.fixed, x[:, beside]][second], study.y[second])
-    p = 2 * stats.t.sf(abs(effects / errors), 40 - len(effects))[2:][chosen[beside]]
-    assert stored("run", "markers/effect")[chosen] == pytest.approx(effects[2:][chosen[beside]],
-                                                                    rel=1e-8)
+    columns = np.c_[study.fixed, x[:, beside]][second]
+    inverse, df = np.linalg.pinv(columns, 1e-9), 40 - np.linalg.matrix_rank(columns)
+    effects = inverse @ study.y[second]
+    errors = np.linalg.norm(inverse, axis=1) * np.sqrt(
+        np.sum((study.y[second] - columns @ effects)**2) / df)
+    tested = np.r_[False, False, chosen[beside]]
+    is_estimable = (np.diag(inverse @ columns) > 1 - 1e-9)[tested]
+    assert not is_estimable.all()
+    p = np.where(is_estimable, 2 * stats.t.sf(abs(effects / errors), df)[tested], 1)
+    assert stored("run", "markers/effect")[chosen] == pytest.approx(
+        np.where(is_estimable, effects[tested], np.nan), rel=1e-8, nan_ok=True)
     assert stored("run", "markers/p")[chosen] == pytest.approx(p, rel=1e-7)
     adjusted = stored("run", "markers/p_adjusted")
     assert adjusted[chosen] == pytest.approx(np.minimum(1, len(p) * p), rel=1e-7)
