@@ -120,7 +120,7 @@ std::vector<Posterior> fit_and_keep(std::span<const Trait> traits, const std::st
                                     const FitContext& context);
 
 // The parts of fit_traits().
-void fit_and_permute(const TraitSource& traits, const FitContext& context);
+void fit_and_permute(const TraitSource& source, const FitContext& context);
 void fit_with_priors(const TraitSource& traits, const FitContext& context);
 void fit_along_paths(const TraitSource& traits, const FitContext& context);
 

@@ -48,6 +48,19 @@ void add_pairs(Snapshot findings, ScanResult& result) {
   result.pairs_significant = findings.at("counts")[1];
 }
 
+/// Also sets each test's statistic to the one that is permuted.
+std::vector<Outcome> permute(const Run& run, Snapshot& findings, const GenotypeSource& genotypes,
+                             const ScanOptions& options, const Teams& teams, Supervisor& supervisor,
+                             WorkObserver& observer) {
+  if (options.permutations.replicates == 0) return {};
+  const ObservedWork work(observer, teams.world(), run.traits,
+                          fmt::format("in {} permutations", options.permutations.replicates));
+  const PermutedScans scans(*genotypes.load({0, genotypes.markers}), run.traits, options);
+  scans.set_statistics(as_tests(findings["tests"]));
+  return run_replicates(scans.task(fmt::format("trait{}-permutations", run.number)), teams,
+                        options.threads, supervisor);
+}
+
 void report_all(std::span<const Trait> traits, Snapshot& findings,
                 std::span<const Outcome> permutations, const ScanOptions& options,
                 const ScanReport& report) {
@@ -68,7 +81,6 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
                  const ScanOptions& options, const Teams& teams, Supervisor& supervisor,
                  WorkObserver& observer, const ScanReport& report) {
   const Communicator& world = teams.world();
-  const Index permutations = options.permutations.replicates;
   Farm farm(teams, options.threads, 1, supervisor);
   for (Index next = 0; next < traits.count;) {
     std::deque<Run> runs;
@@ -96,16 +108,9 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
 
     for (const Run& run : runs) {
       Snapshot findings = farm.collect(run.ticket, [&] { return job->findings(); });
-      farm.retire(run.ticket, next < traits.count || permutations > 0);
-      std::vector<Outcome> outcomes;
-      if (permutations > 0) {
-        const ObservedWork work(observer, world, run.traits,
-                                fmt::format("in {} permutations", permutations));
-        const PermutedScans scans(*genotypes.load({0, genotypes.markers}), run.traits, options);
-        scans.set_statistics(as_tests(findings["tests"]));
-        outcomes = run_replicates(scans.task(fmt::format("trait{}-permutations", run.number)),
-                                  teams, options.threads, supervisor);
-      }
+      farm.retire(run.ticket, next < traits.count || options.permutations.replicates > 0);
+      const std::vector<Outcome> outcomes =
+          permute(run, findings, genotypes, options, teams, supervisor, observer);
       world.on_root([&] { report_all(run.traits, findings, outcomes, options, report); });
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 namespace winnow {
@@ -29,7 +30,7 @@ std::vector<double> log10_holm(std::span<const double> log10_p, Index tests) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [=](Index test) { return log10_p[test]; });
   std::vector<double> adjusted(order.size());
-  double largest = -INFINITY;
+  double largest = -std::numeric_limits<double>::infinity();
   for (Index rank = 0; rank < std::min(tests, order.size()); ++rank) {
     largest = std::max(largest, log10_p[order[rank]] + std::log10(tests - rank));
     adjusted[order[rank]] = std::min(largest, 0.0);

@@ -57,6 +57,7 @@ std::vector<SplitTest> SecondHalf::test_regions(const Partition& regions) const 
       positions[region].push_back(at);
   }
   std::vector<SplitTest> tests;
+  tests.reserve(positions.size());
   for (const auto& [region, own] : positions)
     tests.push_back({static_cast<double>(region), own.empty() ? 0 : log10_p_of(own)});
   return tests;

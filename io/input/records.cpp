@@ -134,7 +134,7 @@ Records::Records(const InputOptions& options, const Roster& genotyped, std::vect
   }
   choose_roles(tables, options, genotyped);
   choose_covariates(*tables.front(), options);
-  if (strata_) add_strata(log);
+  if (strata_) add_strata(*strata_, log);
   choose_traits(pheno, options, log);
 
   for (Index individual = 0; individual < genotyped.size(); ++individual) {
@@ -147,7 +147,7 @@ Records::Records(const InputOptions& options, const Roster& genotyped, std::vect
   }
   for (Index index = 0; index < traits_.size(); ++index) {
     log_drops(traits_[index], pheno, log);
-    if (strata_) refuse_tiny_strata(index);
+    if (strata_) refuse_tiny_strata(*strata_, index);
     const Trait checked = trait(index);
     if (!checked.covariates.names().empty()) {
       log.line("{}: adjusted for {}", checked.name, some_of(checked.covariates.names()));
@@ -183,45 +183,45 @@ void Records::choose_roles(const Tables& tables, const InputOptions& options,
 }
 
 /// Strata must be in the model: as a fixed factor, unless they are a random one.
-void Records::add_strata(Log& log) {
+void Records::add_strata(const Variable& strata, Log& log) {
   auto& variables = predictors_.variables;
   for (Index at = predictors_.covariates; at-- > 0;) {
-    if (variables[at].name == strata_->name || !is_constant_within(*strata_, variables[at], kept_))
+    if (variables[at].name == strata.name || !is_constant_within(strata, variables[at], kept_))
       continue;
     log.line("Covariate {} is constant within {}, which takes its place",
-             in_quotes(variables[at].name), in_quotes(strata_->name));
+             in_quotes(variables[at].name), in_quotes(strata.name));
     variables.erase(variables.begin() + static_cast<std::ptrdiff_t>(at));
     --predictors_.covariates;
   }
   const auto place = variables.begin() + static_cast<std::ptrdiff_t>(predictors_.covariates);
-  if (const auto found = std::ranges::find(variables, strata_->name, &Variable::name);
+  if (const auto found = std::ranges::find(variables, strata.name, &Variable::name);
       found != variables.end()) {
-    *found = *strata_;
+    *found = strata;
   } else {
-    variables.insert(place, *strata_);
+    variables.insert(place, strata);
     ++predictors_.covariates;
   }
 }
 
-void Records::refuse_tiny_strata(Index trait) const {
-  std::vector<Index> sizes(strata_->levels.size());
+void Records::refuse_tiny_strata(const Variable& strata, Index trait) const {
+  std::vector<Index> sizes(strata.levels.size());
   Index count = 0;
   for (const Index individual : individuals_) {
     if (!uses(traits_[trait], individual)) continue;
-    ++sizes[static_cast<Index>(strata_->values[individual])];
+    ++sizes[static_cast<Index>(strata.values[individual])];
     ++count;
   }
   const Index alone = std::ranges::count(sizes, 1);
-  const Index strata = sizes.size() - std::ranges::count(sizes, 0);
-  if (count > 0 && 2 * alone <= count && strata <= most_covariate_columns) return;
+  const Index used = sizes.size() - std::ranges::count(sizes, 0);
+  if (count > 0 && 2 * alone <= count && used <= most_covariate_columns) return;
   std::string fault =
-      fmt::format("makes {} strata, and the limit is {}", strata, most_covariate_columns);
+      fmt::format("makes {} strata, and the limit is {}", used, most_covariate_columns);
   if (2 * alone > count)
     fault = fmt::format("leaves {} of its {} alone in their strata, too small to resample", alone,
                         count_of(count, "individual"));
   throw InputError(
       "{}: for trait {}, --within {} {}; name a column of families or other large groups",
-      trait_path_, in_quotes(traits_[trait].name), in_quotes(strata_->name),
+      trait_path_, in_quotes(traits_[trait].name), in_quotes(strata.name),
       count == 0 ? "has no values" : fault);
 }
 

@@ -47,8 +47,8 @@ class Records {
   void choose_roles(const Tables& tables, const InputOptions& options, const Roster& genotyped);
   void choose_covariates(const SampleTable& table, const InputOptions& options);
   void choose_traits(const SampleTable& table, const InputOptions& options, Log& log);
-  void add_strata(Log& log);
-  void refuse_tiny_strata(Index trait) const;
+  void add_strata(const Variable& strata, Log& log);
+  void refuse_tiny_strata(const Variable& strata, Index trait) const;
   /// Whether --random, --weights, --leave-out or --within names it.
   bool has_a_role(const std::string& name) const;
   bool has_predictors(Index individual) const;

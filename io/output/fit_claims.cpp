@@ -43,6 +43,7 @@ void log_leaders(const FitTables& fit, Log& log) {
     if (statistics[marker] > statistics[best]) best = marker;
   }
   std::vector<Index> leaders;
+  leaders.reserve(by_chromosome.size());
   for (const auto& entry : by_chromosome) leaders.push_back(entry.second);
   std::ranges::stable_sort(leaders, std::greater{},
                            [&](Index marker) { return statistics[marker]; });
