@@ -34,6 +34,13 @@ std::vector<Trait> next_run(const TraitSource& source, Index first, Index marker
   return traits;
 }
 
+std::vector<std::string> names_in(const std::deque<Run>& runs) {
+  std::vector<std::string> names;
+  for (const Run& run : runs)
+    std::ranges::transform(run.traits, std::back_inserter(names), &Trait::name);
+  return names;
+}
+
 void add_pairs(Snapshot findings, ScanResult& result) {
   for (Index at = 0; const Test& test : as_tests(findings["tests"])) {
     const MarkerPair pair{static_cast<Index>(findings.at("firsts")[at]),
@@ -84,10 +91,8 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
   Farm farm(teams, options.threads, 1, supervisor);
   for (Index next = 0; next < traits.count;) {
     std::deque<Run> runs;
-    std::vector<std::string> names;
     for (; runs.size() < teams.count() && next < traits.count; next += runs.back().traits.size()) {
       runs.push_back({next + 1, next_run(traits, next, genotypes.markers, options)});
-      for (const Trait& trait : runs.back().traits) names.push_back(trait.name);
     }
     std::unique_ptr<ScanJob> own;
     world.agree_on_input([&] {
@@ -102,7 +107,7 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
           farm.add(fmt::format("trait{}-scan", run.number), [&] { return std::move(own); });
       if (job != nullptr) farm.set_target(run.ticket, job->steps());
     }
-    if (world.is_root()) observer.begin_work(names, "", false);
+    if (world.is_root()) observer.begin_work(names_in(runs), "", false);
     farm.run();
     if (world.is_root()) observer.end_work();
 
