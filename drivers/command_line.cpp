@@ -44,6 +44,11 @@ void CommandLine::add(const std::string& name, bool& flag, const std::string& he
   describe_last(app_->add_flag(name, flag, help), name);
 }
 
+void CommandLine::add_repeated(const std::string& name, std::vector<std::string>& list,
+                               const std::string& help) {
+  describe_last(app_->add_option(flag_of(name), list, help), name);
+}
+
 void CommandLine::add_choice(const std::string& name, std::string& value,
                              std::vector<std::string> choices, const std::string& help) {
   add(name, value, fmt::format("{}: {}", help, fmt::join(choices, ", ")));

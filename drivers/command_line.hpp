@@ -31,6 +31,9 @@ class CommandLine {
   void add(const std::string& name, std::string& value, const std::string& help);
   void add(const std::string& name, std::vector<std::string>& list, const std::string& help);
   void add(const std::string& name, bool& flag, const std::string& help);
+  /// Its values keep their commas.
+  void add_repeated(const std::string& name, std::vector<std::string>& list,
+                    const std::string& help);
   void add_choice(const std::string& name, std::string& value, std::vector<std::string> choices,
                   const std::string& help);
   /// T is Index or double, or an optional one.

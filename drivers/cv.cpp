@@ -51,6 +51,7 @@ void run_cv(const Invocation& invocation) {
   const std::string& out = arguments.run.out;
   invocation.world.on_root([&] { refuse_to_replace_other_results(out, "cv"); });
 
+  arguments.input.imputes_traits = all_impute_traits(arguments.models);
   FittingRun run(invocation, arguments.run, arguments.input, CvResults::tables, false);
   const Records& records = run.data().records();
   std::vector<FitOptions> fits;

@@ -49,12 +49,14 @@ void check_kinship(ResamplingArguments& resampling, const FitOptions& options,
     if (!options.permutes_records(trait)) continue;
     resampling.offers_kinship = false;
     if (!resampling.with_kinship) continue;
+    std::pair<std::string_view, std::string_view> fault{
+        "of cases and controls", options.has_studies ? "fit one study" : "--family gaussian"};
+    if (!trait.missing.empty()) fault = {"with missing values", "--keep those with all traits"};
+    if (!trait.random_factors.empty()) fault = {"with --random", "name the factor in --covar-name"};
     throw InputError(
         "trait {}: --kinship permutes residuals, which a fit {} cannot take; use --within instead, "
         "or {}",
-        in_quotes(trait.name),
-        trait.random_factors.empty() ? "of cases and controls" : "with --random",
-        trait.random_factors.empty() ? "--family gaussian" : "name the factor in --covar-name");
+        in_quotes(trait.name), fault.first, fault.second);
   }
   if (resampling.with_kinship) refuse_large_kinships(records);
 }
@@ -92,6 +94,7 @@ void run_fit(const Invocation& invocation) {
   add_options(command_line, arguments);
   if (!invocation.parse(command_line)) return;
 
+  arguments.input.imputes_traits = all_impute_traits({&arguments.model, 1});
   FittingRun run(invocation, arguments.run, arguments.input, FitResults::tables, true);
   const Dataset& data = run.data();
   const Records& records = data.records();
@@ -103,7 +106,7 @@ void run_fit(const Invocation& invocation) {
   invocation.world.agree_on([&] {
     options = choose_fits({&arguments.model, 1}, command_line, arguments.fitting, arguments.input,
                           data, run.threads())[0];
-    if (command_line.was_given("--fdr") && !options.has_regions()) {
+    if (command_line.was_given("--fdr") && !options.has_pips()) {
       throw InputError(
           "--fdr does not apply to {}, which gives no PIPs; use --permutations or winnow select "
           "for a test",

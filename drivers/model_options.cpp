@@ -5,6 +5,7 @@
 #include "drivers/prior_settings.hpp"
 #include "drivers/shared_options.hpp"
 #include "engine/error.hpp"
+#include "engine/groups/group_likelihood.hpp"
 #include "engine/likelihoods/gaussian.hpp"
 #include "io/output/progress.hpp"
 #include "io/text/numbers.hpp"
@@ -41,22 +42,14 @@ void read_feature_options(const ModelArguments& arguments, FeatureOptions& featu
     features.pairs = read_count("--pairs", arguments.pairs, "all", FeatureOptions::all);
 }
 
-void refuse_other_responses(const FitOptions& fit, const InputOptions& input) {
-  if (input.joint && (fit.model != nullptr || !fit.regression.model->fits_jointly)) {
-    throw InputError("{} fits one trait at a time, so it takes no --joint; {} do", fit.name(),
-                     regression_names(&RegressionModel::fits_jointly));
+void add_likelihood_settings(const FitOptions& fit, const Records& records,
+                             std::vector<Setting>& settings) {
+  if (!fit.samples_rows()) return settings.push_back(GaussianLikelihood::setting());
+  for (Index trait = 0; trait < records.traits().size(); ++trait) {
+    const bool is_logistic = fit.can_be_logistic() && records.is_binary(trait);
+    if (is_logistic) settings.push_back(covariate_setting);
+    if (!is_logistic || fit.selects_groups()) settings.push_back(covariance_setting(is_logistic));
   }
-  if (fit.joint_traits > 1 && fit.features.has_pairs) {
-    throw InputError("--epistasis is for one trait at a time; leave out --joint");
-  }
-  if (input.family == "binomial" && !fit.can_be_logistic()) {
-    throw InputError(
-        "{}{} has no logistic form, so it takes no --family binomial; for one trait at a time, {} "
-        "have one",
-        fit.name(), input.joint ? " --joint" : "",
-        regression_names(&RegressionModel::is_penalised));
-  }
-  refuse_weighted_logistic(input);
 }
 
 FitOptions choose_fit(const std::string& word, const ModelArguments& arguments,
@@ -113,6 +106,12 @@ std::vector<std::string> model_names() {
   return names;
 }
 
+bool all_impute_traits(std::span<const std::string> names) {
+  return std::ranges::none_of(names, [](const std::string& name) {
+    return std::ranges::count(regression_models(), name, &RegressionModel::name) > 0;
+  });
+}
+
 void add_model_options(CommandLine& command_line, ModelArguments& arguments, InputOptions& input) {
   FitOptions& fit = arguments.fit;
   command_line.add_choice("--method NAME", arguments.method, {"gibbs", "vb"},
@@ -130,13 +129,14 @@ void add_model_options(CommandLine& command_line, ModelArguments& arguments, Inp
                    "How many (default: all up to 50,000, or else the best 2,000)");
   command_line.needs("--epistasis");
   add_seed_option(command_line, fit.seed);
-  add_regression_options(command_line, arguments.regression, fit.regression, input);
+  add_group_options(command_line, arguments.groups, fit.priors.groups, input);
+  add_regression_options(command_line, arguments.regression, fit.regression);
 
   command_line.section("Priors");
   command_line.add_number("--prior-heritability X", fit.priors.heritability, 0.001, 0.999,
                           "What the markers are expected to explain");
   command_line.add_number("--prior-qtl X", fit.priors.qtl, 0.01, 1e9,
-                          "How many QTL spike-slab expects");
+                          "How many QTL, or groups with one, are expected");
   command_line.add("--prior NAME=A,B", arguments.priors,
                    "A hyperparameter's prior, as in variance_ratio=2,0.001");
   command_line.add("--fix NAME=X", arguments.fixed,
@@ -166,25 +166,25 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
     if (std::ranges::count(names, name) > 1)
       throw InputError("--model names {} twice; name it once", in_quotes(name));
     FitOptions& fit = fits.emplace_back(choose_fit(name, arguments, input));
-    fit.joint_traits = input.joint ? data.records().traits().size() : 1;
-    fit.features.group_of = data.groups().group_of;
     fit.threads = threads;
     read_feature_options(arguments, fit.features);
-    refuse_other_responses(fit, input);
+    read_group_options(arguments.groups, input, data, fit);
     if (fit.model == nullptr) continue;
     for (Setting setting : fit.model->settings) {
       settings.push_back(setting);
       setting.name.insert(0, pair_prefix);
       if (fit.features.has_pairs) settings.push_back(setting);
     }
+    add_likelihood_settings(fit, data.records(), settings);
   }
   refuse_unused_options(command_line, fits);
+  refuse_unused_group_options(command_line, data, fits);
   if (settings.empty() && arguments.method == "vb") {
     throw InputError("--method vb does not apply to {}; it is for --model {}", names[0],
                      fmt::join(variational_names(), ", "));
   }
-  settings.push_back(GaussianLikelihood::setting());
-  const Predictors& predictors = data.records().predictors();
+  if (settings.empty()) settings.push_back(GaussianLikelihood::setting());
+  const Predictors& predictors = data.records().predictors(0);
   for (const Variable& factor : std::span(predictors.variables).subspan(predictors.covariates)) {
     settings.push_back(RandomEffects::setting(factor.name));
   }
@@ -205,13 +205,17 @@ void log_choices(std::span<const FitOptions> fits, const Dataset& data, Log& log
   }
   std::vector<double> scales;
   for (Index trait = 0; trait < records.traits().size(); ++trait) {
-    for (const FitOptions& fit : fits.first(records.is_binary(trait) ? fits.size() : 0)) {
+    for (const FitOptions& fit :
+         fits.first(records.is_binary(trait) && !fits[0].has_studies ? fits.size() : 0)) {
       log.line("{}: fitted by {} {}", records.traits()[trait].name, fit.name(),
                fit.can_be_logistic()
                    ? "on the logistic scale; --family gaussian gives the linear one"
                    : "on a linear scale, where measures of uncertainty are approximate");
+      if (fit.model == &models().front() && fit.method == Method::gibbs && !fit.samples_rows())
+        log.line("  --family binomial gives the logistic one");
     }
-    if (fits[0].joint_traits > 1 && !fits[0].regression.scales_traits)
+    if (fits[0].joint_traits > 1 && fits[0].model == nullptr && !fits[0].has_studies &&
+        !fits[0].regression.scales_traits)
       scales.push_back(records.trait(trait).response.scale);
   }
   if (scales.empty() || std::ranges::max(scales) < 2 * std::ranges::min(scales)) return;
@@ -230,6 +234,7 @@ std::map<std::string, std::string> settings_of(const ModelArguments& arguments,
   const FitOptions& fit = arguments.fit;
   auto settings = settings_of(input, fit.features.least_frequency, data);
   add_settings(arguments.regression, fit.regression, settings);
+  add_settings(arguments.groups, fit.priors.groups, settings);
   settings.insert(
       {{"method", arguments.method},
        {"sampler", arguments.sampler},

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/group_options.hpp"
 #include "drivers/regression_options.hpp"
 #include "engine/fitting/fit.hpp"
 #include "io/input/dataset.hpp"
@@ -17,11 +18,15 @@ struct ModelArguments {
   std::vector<std::string> priors;
   std::vector<std::string> fixed;
   RegressionArguments regression;
+  GroupArguments groups;
   std::string screen;
   std::string pairs;
 };
 
 std::vector<std::string> model_names();
+
+/// Whether a joint fit by each of these models can impute missing traits.
+bool all_impute_traits(std::span<const std::string> names);
 
 /// Adds to the section "Model", and then opens others.
 void add_model_options(CommandLine& command_line, ModelArguments& arguments, InputOptions& input);

@@ -33,7 +33,7 @@ std::vector<double> read_lambdas(std::span<const std::string> words) {
 }  // namespace
 
 void add_regression_options(CommandLine& command_line, RegressionArguments& arguments,
-                            RegressionOptions& options, InputOptions& input) {
+                            RegressionOptions& options) {
   command_line.section("Penalised and stepwise models");
   command_line.add_choice("--tune NAME", arguments.tune, tunings,
                           "Default: cv, or for stepwise bic or ebic");
@@ -48,11 +48,8 @@ void add_regression_options(CommandLine& command_line, RegressionArguments& argu
                           "The lasso's share of a mixed penalty (default: 0.5)");
   command_line.add("--no-standardize", arguments.keeps_scales,
                    "Penalise effects per allele, not per standard deviation");
-  command_line.add("--groups FILE|chr", input.groups,
-                   "A table of marker and group, or of gene intervals");
-  command_line.add("--joint", input.joint, "Fit the traits as one response");
   command_line.add("--scale-traits", options.scales_traits,
-                   "Give them equal weight, whatever their units");
+                   "Give joint traits equal weight, whatever their units");
   command_line.needs("--joint");
   command_line.add_choice("--direction NAME", arguments.direction, directions, "Of stepwise");
 }
@@ -68,9 +65,6 @@ std::string regression_names(const std::function<bool(const RegressionModel&)>& 
 void read_regression_options(const RegressionArguments& arguments, const InputOptions& input,
                              RegressionOptions& options) {
   const RegressionModel& model = *options.model;
-  if (model.needs_groups() && input.groups.empty()) {
-    throw InputError("{} needs groups; give --groups FILE or --groups chr", model.name);
-  }
   if (!input.random.empty()) {
     throw InputError(
         "--random needs a Bayesian model; with {}, name the factor in --covar-name instead",
@@ -105,15 +99,6 @@ void refuse_unused_options(const CommandLine& command_line, std::span<const FitO
           [](const RegressionModel& model) { return model.kind != Kind::least_squares; });
   require({"--direction"},
           [](const RegressionModel& model) { return model.kind == Kind::stepwise; });
-  const auto has_groups = [](const FitOptions& fit) {
-    return fit.model == nullptr || fit.has_regions();
-  };
-  if (command_line.was_given("--groups") && std::ranges::none_of(fits, has_groups)) {
-    throw InputError(
-        "--groups does not apply to {}, which gives every marker an effect; it is for --model "
-        "spike-slab, bayes-r, {}",
-        fits[0].name(), regression_names([](const RegressionModel& /*model*/) { return true; }));
-  }
 }
 
 void add_settings(const RegressionArguments& arguments, const RegressionOptions& options,

@@ -17,7 +17,7 @@ struct RegressionArguments {
 };
 
 void add_regression_options(CommandLine& command_line, RegressionArguments& arguments,
-                            RegressionOptions& options, InputOptions& input);
+                            RegressionOptions& options);
 
 /// Completes the options of `fit`, whose model is set. Throws an InputError for a combination that
 /// does not exist.

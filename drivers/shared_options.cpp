@@ -11,10 +11,10 @@ void add_genotype_options(CommandLine& command_line, InputOptions& options) {
   command_line.add("--geno FILE", options.geno, "A table: an id, then a column for each marker");
   command_line.excludes("--bfile");
   command_line.add("--map FILE", options.map, "A table of marker, chr and pos");
-  command_line.needs("--geno");
+  command_line.excludes("--bfile");
   command_line.add("--missing-call A,B", options.missing_calls,
                    "More codes for a missing call, or 'none'");
-  command_line.needs("--geno");
+  command_line.excludes("--bfile");
   command_line.add("--keep FILE", options.keep, "Use only the individuals listed");
   command_line.add("--remove FILE", options.remove, "Drop the individuals listed");
   command_line.add("--extract FILE", options.extract, "Use only the markers listed");
@@ -25,7 +25,6 @@ void add_genotype_options(CommandLine& command_line, InputOptions& options) {
 void add_trait_options(CommandLine& command_line, InputOptions& options) {
   command_line.section("Traits and covariates");
   command_line.add("--pheno FILE", options.pheno, "A table of traits, with an id column");
-  command_line.require();
   command_line.add("--trait A,B", options.traits, "The traits, or 'all'");
   command_line.add_choice("--family NAME", options.family, {"gaussian", "binomial"},
                           "Default: binomial for cases and controls, where the method has it");
@@ -57,6 +56,7 @@ std::map<std::string, std::string> settings_of(const InputOptions& input, double
           {"chr", listed(input.chromosomes)},
           {"trait", listed(data.records().trait_names())},
           {"family", input.family},
+          {"study-trait", input.studies.empty() ? "" : listed(input.traits)},
           {"covar-name", listed(input.covariates)},
           {"factor", listed(input.factors)},
           {"weights", input.weights},

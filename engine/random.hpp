@@ -19,7 +19,8 @@ enum class Stream : std::uint64_t {
   probes,
   permutation,
   halves,
-  perturbation
+  perturbation,
+  tuning
 };
 
 /// A Philox stream that belongs to a piece of work, not to the worker that runs it.
@@ -55,6 +56,7 @@ class Rng {
   /// Uniform on (0, 1), with 52 bits.
   void fill_uniform(std::span<double> values);
   void fill_normal(std::span<double> values);
+  void fill_exponential(std::span<double> values) { fill_gamma(1, values); }
   void fill_gamma(double shape, std::span<double> values);
 
   /// Unlike std::shuffle, the same with every standard library.

@@ -26,6 +26,21 @@ std::array<Index, 4> count_codes(std::span<const Tile> column, const Tile* mask)
   return {rows - any, low - both, any - low, both};
 }
 
+void pack_calls(std::span<const double> calls, Tile* column) {
+  vectorised([=] {
+    for (Index first = 0; first < calls.size(); first += tile_words) {
+      auto& words = column[first / tile_rows].words;
+      const Index shift = 2 * field_of_octet(first % tile_rows / tile_words);
+#pragma omp simd
+      for (Index lane = 0; lane < tile_words; ++lane) {
+        const double call = calls[first + lane];
+        words[lane] |= static_cast<std::uint64_t>(static_cast<int>(call <= 2 ? call : missing_code))
+                       << shift;
+      }
+    }
+  });
+}
+
 bool has_missing(std::span<const Tile> column) {
   Tile both{};
   vectorised([&] {

@@ -66,6 +66,9 @@ inline std::array<std::uint64_t, 2> field_bits(const Tile& codes, const Tile& ma
 /// How many rows hold each code, among those where `mask` holds code 3.
 std::array<Index, 4> count_codes(std::span<const Tile> column, const Tile* mask);
 
+/// From whole tiles of 0, 1, 2 and NaN. The column must hold code 0 on entry.
+void pack_calls(std::span<const double> calls, Tile* column);
+
 bool has_missing(std::span<const Tile> column);
 
 /// Calls `visit(row)` for each missing call, in an order that depends on the column alone.

@@ -24,4 +24,11 @@ Response Response::standardise(std::vector<double> trait, const CovariateBasis& 
   return response;
 }
 
+Sample Sample::of(std::span<const Trait> traits) {
+  if (!are_studies(traits)) return {traits[0].rows, traits[0].covariates};
+  std::vector<Index> rows;
+  for (const Trait& study : traits) rows.insert(rows.end(), study.rows.begin(), study.rows.end());
+  return {rows, CovariateBasis(rows.size(), {})};
+}
+
 }  // namespace winnow

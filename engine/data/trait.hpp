@@ -51,6 +51,24 @@ struct Trait {
   bool is_binary = false;
   /// Of its individuals: those with one level stay in one fold when a fit is tuned.
   std::optional<Variable> families{};
+  /// The individuals that only have the other traits of a joint fit. Their values here are the
+  /// mean.
+  std::vector<Index> missing{};
+};
+
+/// The traits of one fit share their individuals, or else are studies, each with later rows than
+/// the last.
+inline bool are_studies(std::span<const Trait> traits) {
+  return traits.size() > 1 && traits[0].rows[0] != traits[1].rows[0];
+}
+
+/// Whom one fit's markers are centred over, and what is projected out of them.
+struct Sample {
+  std::vector<Index> rows;
+  CovariateBasis covariates;
+
+  /// Studies have only an intercept in common.
+  static Sample of(std::span<const Trait> traits);
 };
 
 }  // namespace winnow

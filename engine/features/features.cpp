@@ -13,6 +13,11 @@ constexpr Index most_by_default = 50'000;
 constexpr Index screened_by_default = 2'000;
 constexpr double longest_search = 600;  // seconds
 
+Design design_of(const Genotypes& genotypes, Sample sample, double least_frequency, Index threads) {
+  return {genotypes, RowSet(std::move(sample.rows), genotypes.columns->rows()),
+          std::move(sample.covariates), least_frequency, threads};
+}
+
 }  // namespace
 
 double search_seconds(Index markers, Index individuals) {
@@ -30,8 +35,7 @@ void refuse_without_markers(const Trait& trait) {
 
 Features::Features(const Genotypes& genotypes, std::span<const Trait> traits,
                    const FeatureOptions& options, Index threads)
-    : all_markers_(genotypes, RowSet(traits[0].rows, genotypes.columns->rows()),
-                   traits[0].covariates, options.least_frequency, threads),
+    : all_markers_(design_of(genotypes, Sample::of(traits), options.least_frequency, threads)),
       group_of_(options.group_of),
       designs_{&all_markers_} {
   if (all_markers_.usable_markers() == 0) refuse_without_markers(traits[0]);

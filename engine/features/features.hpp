@@ -35,7 +35,7 @@ double search_seconds(Index markers, Index individuals);
 /// through the markers that are kept, and then the pairs.
 class Features {
  public:
-  /// Collective over the team. The traits share their individuals. Throws an InputError on all of
+  /// Collective over the team. The traits form one fit. Throws an InputError on all of
   /// its ranks if no marker is usable, or there are too many pairs.
   Features(const Genotypes& genotypes, std::span<const Trait> traits, const FeatureOptions& options,
            Index threads);

@@ -3,43 +3,30 @@
 #include <fmt/core.h>
 
 #include "engine/fitting/posterior_steps.hpp"
+#include "engine/fitting/workspace.hpp"
+#include "engine/groups/group_tuner.hpp"
 #include "engine/sampling/chain.hpp"
 #include "engine/summaries/single_markers.hpp"
 #include "engine/variational/approximation.hpp"
 
 namespace winnow {
 
-struct Workspace {
-  Workspace(const Genotypes& genotypes, const Trait& trait, const FeatureOptions& of_features,
-            const AnalysisOptions& options)
-      : features(genotypes, {&trait, 1}, of_features, options.workers * options.threads_per_worker),
-        analyses(features.designs(), options) {
-    analyses[0].take_groups(features.group_of());
-    if (features.kept().empty()) return;
-    // Regions must not depend on the trait, as screening does.
-    const Partition regions = Analysis(features.all_markers(), options).regions();
-    region_starts.assign(regions.starts().begin(), regions.starts().end());
-    analyses[0].take_regions(regions.restricted(features.kept()));
-  }
-
-  Features features;
-  Analyses analyses;
-  std::vector<double> region_starts;  ///< among all markers, if some were screened out
-};
-
 namespace {
 
-/// A trait whose jobs are in the farm.
-struct LiveTrait {
+/// A trait, or several that form one fit, whose jobs are in the farm.
+struct LiveJobs {
   Index number = 0;
-  Trait trait;
-  std::shared_ptr<Workspace> workspace{};        ///< null on teams that hold none of its jobs
-  std::vector<Farm::Ticket> tickets{};           ///< the variational fit's, and then the chains'
+  std::vector<Trait> traits;
+  std::shared_ptr<Workspace> workspace{};  ///< null on teams that hold none of its jobs
+  std::vector<Farm::Ticket>
+      tickets{};  ///< the variational fit's or the tuner's, and then the chains'
   const Approximation* approximation = nullptr;  ///< null on other teams
-  std::vector<const Chain*> chains{};            ///< the same
+  GroupTuner* tuner = nullptr;                   ///< the same
+  std::vector<const ChainJob*> chains{};         ///< the same
+  Snapshot tuning{};
   Index length = 0;
   bool done = false;
-  Posterior posterior{};  ///< on the world's root, once done
+  std::vector<Posterior> posteriors{};  ///< on the world's root, once done
 };
 
 /// Traits go through the farm in batches, so that memory does not grow with their number. A batch
@@ -60,57 +47,89 @@ class Fit : FitContext {
       : FitContext(context),
         traits_(source),
         world_(teams.world()),
-        batch_size_(std::min(traits_.count, batch_size_for(options, teams.count(), genotypes))),
+        fits_(traits_.count / options.joint_traits),
+        batch_size_(std::min(fits_, batch_size_for(options, teams.count(), genotypes))),
         jobs_per_team_(divide_up(batch_size_ * options.jobs_per_trait(), teams.count())),
         farm_(teams, options.threads, jobs_per_team_, supervisor) {}
 
   void run() {
-    for (Index first = 0; first < traits_.count; first += batch_size_) {
-      const Index last = std::min(first + batch_size_, traits_.count);
-      std::vector<LiveTrait> batch;
+    for (Index first = 0; first < fits_; first += batch_size_) {
+      const Index last = std::min(first + batch_size_, fits_);
+      std::vector<LiveJobs> batch;
       for (Index index = first; index < last; ++index)
-        batch.push_back({index + 1, traits_.make(index)});
+        batch.push_back({index + 1, traits_.of_fit(index, options.joint_traits)});
       if (options.method != Method::gibbs) approximate(batch);
+      if (options.selects_groups()) tune(batch);
       if (options.method != Method::variational) sample(batch);
-      for (LiveTrait& live : batch) {
+      for (LiveJobs& live : batch) {
         // A resumed run writes these traits' results again, from their finished jobs.
         for (const Farm::Ticket ticket : live.tickets) {
-          farm_.retire(ticket, last < traits_.count || traits_.more_follow);
+          farm_.retire(ticket, last < fits_ || traits_.more_follow);
         }
-        world_.on_root([&] { observer.finished(live.trait, live.posterior); });
+        world_.on_root([&] {
+          for (Index k = 0; k < live.traits.size(); ++k)
+            observer.finished(live.traits[k], live.posteriors[k]);
+        });
       }
     }
   }
 
  private:
-  void approximate(std::vector<LiveTrait>& batch) {
+  void approximate(std::vector<LiveJobs>& batch) {
     prepare(batch, 1, false);
-    for (LiveTrait& live : batch) add_approximation(live);
+    for (LiveJobs& live : batch) add_approximation(live);
     work_on(batch);
     if (options.method != Method::variational) return;
-    for (LiveTrait& live : batch) {
-      live.posterior = outline(live);
+    for (LiveJobs& live : batch) {
+      live.posteriors = {outline(live, 0)};
       Snapshot findings = approximation_of(live);
-      if (world_.is_root()) fill_from_approximation(std::move(findings), live.posterior);
+      if (world_.is_root()) fill_from_approximation(std::move(findings), live.posteriors[0]);
       conclude(live);
     }
   }
 
-  void sample(std::vector<LiveTrait>& batch) {
+  void tune(std::vector<LiveJobs>& batch) {
+    prepare(batch, 1, false);
+    for (LiveJobs& live : batch) {
+      live.tickets.push_back(farm_.add(job_name(live, "em"), [&] {
+        auto job = std::make_unique<GroupTuner>(group_task(live), options.seed);
+        live.tuner = job.get();
+        return job;
+      }));
+      farm_.set_target(live.tickets.back(), Farm::open_ended);
+    }
+    work_on(batch);
+    for (LiveJobs& live : batch) {
+      live.tuning = farm_.collect(live.tickets.back(), [&] { return live.tuner->findings(); });
+      world_.broadcast(live.tuning["tuned"], 0);
+    }
+  }
+
+  GroupTask group_task(const LiveJobs& live) const {
+    const bool is_logistic = options.is_logistic(live.traits[0]);
+    return {live.workspace->analyses,
+            live.workspace->layout(*options.model, live.traits, is_logistic),
+            live.traits,
+            *options.model,
+            options.priors,
+            {.is_logistic = is_logistic, .relocates = options.sampler == Sampler::informed}};
+  }
+
+  void sample(std::vector<LiveJobs>& batch) {
     prepare(batch, options.chains, options.model->is_sparse);
-    for (LiveTrait& live : batch) add_chains(live);
-    while (!std::ranges::all_of(batch, &LiveTrait::done)) {
+    for (LiveJobs& live : batch) add_chains(live);
+    while (!std::ranges::all_of(batch, &LiveJobs::done)) {
       work_on(batch);
-      for (LiveTrait& live : batch) {
+      for (LiveJobs& live : batch) {
         if (!live.done) examine(live);
       }
     }
   }
 
-  void add_approximation(LiveTrait& live) {
+  void add_approximation(LiveJobs& live) {
     live.tickets.push_back(farm_.add(job_name(live, "variational"), [&] {
       auto job =
-          std::make_unique<Approximation>(live.workspace->analyses, live.trait, *options.model,
+          std::make_unique<Approximation>(live.workspace->analyses, live.traits[0], *options.model,
                                           options.priors, options.most_variational_sweeps);
       live.approximation = job.get();
       return job;
@@ -118,7 +137,7 @@ class Fit : FitContext {
     farm_.set_target(live.tickets.back(), Farm::open_ended);
   }
 
-  void add_chains(LiveTrait& live) {
+  void add_chains(LiveJobs& live) {
     Snapshot start;
     if (options.method == Method::gibbs_from_variational) {
       start = approximation_of(live);
@@ -128,11 +147,7 @@ class Fit : FitContext {
     for (Index chain = 0; chain < options.chains; ++chain) {
       live.chains.push_back(nullptr);
       live.tickets.push_back(farm_.add(job_name(live, fmt::format("chain{}", chain + 1)), [&] {
-        auto job = std::make_unique<Chain>(
-            live.workspace->analyses, live.trait, *options.model, options.priors,
-            ChainOptions{options.seed, chain, options.schedule.burn_in,
-                         !options.is_for_prediction && !options.is_permuted});
-        if (!start.empty()) job->start_from(start.at("effects"), start.at("inclusions"));
+        std::unique_ptr<ChainJob> job = make_chain(live, chain, start);
         live.chains.back() = job.get();
         return job;
       }));
@@ -142,27 +157,42 @@ class Fit : FitContext {
     set_length(live, furthest);
   }
 
-  std::string job_name(const LiveTrait& live, std::string_view job) const {
+  std::unique_ptr<ChainJob> make_chain(LiveJobs& live, Index number, const Snapshot& start) const {
+    const ChainOptions own{options.seed, number, options.schedule.burn_in,
+                           !options.is_for_prediction && !options.is_permuted};
+    if (options.samples_rows())
+      return std::make_unique<GroupChain>(group_task(live), own, live.tuning["tuned"]);
+    auto chain = std::make_unique<Chain>(live.workspace->analyses, live.traits[0], *options.model,
+                                         options.priors, own);
+    if (!start.empty()) chain->start_from(start.at("effects"), start.at("inclusions"));
+    return chain;
+  }
+
+  std::string job_name(const LiveJobs& live, std::string_view job) const {
     return fmt::format("{}{}-{}", traits_.job_stem, live.number, job);
   }
 
-  std::span<const Farm::Ticket> chain_tickets(const LiveTrait& live) const {
+  std::span<const Farm::Ticket> chain_tickets(const LiveJobs& live) const {
     return std::span(live.tickets).last(options.chains);
   }
 
-  void set_length(LiveTrait& live, Index least) {
+  void set_length(LiveJobs& live, Index least) {
     live.length = options.schedule.first_at_least(least);
     for (const Farm::Ticket ticket : chain_tickets(live)) farm_.set_target(ticket, live.length);
   }
 
   /// Gives each trait a workspace on the teams that will take its next `jobs`. Teams do so side by
   /// side, as none waits for another until the end.
-  void prepare(std::vector<LiveTrait>& batch, Index jobs, bool skips_markers) {
+  void prepare(std::vector<LiveJobs>& batch, Index jobs, bool skips_markers) {
     world_.agree_on_input([&] {
       for (Index index = 0; index < batch.size(); ++index) {
         if (!farm_.takes_one_of_next(jobs, index * jobs)) continue;
         std::shared_ptr<Workspace>& own = batch[index].workspace;
-        if (!own) own = workspace_for(batch[index].trait);
+        if (!own) own = workspace_for(batch[index].traits);
+        if (options.samples_rows()) {
+          group_task(batch[index]);
+          continue;
+        }
         for (Index part = 0; part < own->analyses.size(); ++part) {
           prepare(own->analyses[part], skips_markers);
         }
@@ -179,10 +209,8 @@ class Fit : FitContext {
     }
   }
 
-  std::shared_ptr<Workspace> workspace_for(const Trait& trait) {
-    if (workspace && !options.features.looks_at_the_trait() &&
-        std::ranges::equal(workspace->features.all_markers().rows().rows(), trait.rows) &&
-        workspace->features.all_markers().covariates() == trait.covariates) {
+  std::shared_ptr<Workspace> workspace_for(std::span<const Trait> traits) {
+    if (workspace && !options.features.looks_at_the_trait() && workspace->has_sample_of(traits)) {
       return workspace;
     }
     workspace.reset();
@@ -190,7 +218,7 @@ class Fit : FitContext {
                                  genotypes.columns->column_bytes();
     const Index cache_bytes = AnalysisOptions{}.cache_bytes + genotype_bytes / 20;
     workspace = std::make_shared<Workspace>(
-        genotypes, trait, options.features,
+        genotypes, traits, options.features,
         AnalysisOptions{
             .sampler = options.sampler,
             .finds_regions = (!options.is_for_prediction && options.has_regions()) ||
@@ -199,17 +227,17 @@ class Fit : FitContext {
             .workers = farm_.workers(),
             .threads_per_worker = farm_.threads_per_job(),
             .threads_per_sweep =
-                std::min(farm_.threads_per_job(), options.useful_parts(trait.rows.size())),
+                std::min(farm_.threads_per_job(), options.useful_parts(traits[0].rows.size())),
             .cache_bytes = cache_bytes / std::min(batch_size_, jobs_per_team_)});
     return workspace;
   }
 
-  void work_on(const std::vector<LiveTrait>& batch) {
+  void work_on(const std::vector<LiveJobs>& batch) {
     std::vector<std::string> names;
     Index longest = 0;
-    for (const LiveTrait& live : batch) {
+    for (const LiveJobs& live : batch) {
       if (live.done) continue;
-      names.push_back(live.trait.name);
+      for (const Trait& trait : live.traits) names.push_back(trait.name);
       longest = std::max(longest, live.length);
     }
     if (world_.is_root())
@@ -219,66 +247,79 @@ class Fit : FitContext {
     if (world_.is_root()) observer.end_work();
   }
 
-  Posterior outline(const LiveTrait& live) const {
+  Posterior outline(const LiveJobs& live, Index response) const {
     Snapshot regions = farm_.collect(live.tickets.back(), [&] {
       if (options.model->inclusion == nullptr) return Snapshot{{"starts", {0}}};
       const std::span starts = live.workspace->analyses[0].regions().starts();
       return Snapshot{{"starts", {starts.begin(), starts.end()}}};
     });
     if (!world_.is_root()) return {};
-    return outline_posterior(live.trait, options,
+    return outline_posterior(live.traits, response, options,
                              Partition({regions["starts"].begin(), regions["starts"].end()}));
   }
 
-  Snapshot approximation_of(const LiveTrait& live) const {
+  Snapshot approximation_of(const LiveJobs& live) const {
     return farm_.collect(live.tickets.front(), [&] { return live.approximation->findings(); });
   }
 
-  void examine(LiveTrait& live) {
-    Posterior posterior = outline(live);
-    posterior.kept_sweeps = live.length - options.schedule.burn_in;
-    const auto inclusion = options.model->inclusion;
-    ChainPool pool(std::move(posterior), inclusion != nullptr && !inclusion(options.priors, 1).qtl);
-    for (Index chain = 0; chain < options.chains; ++chain) {
-      const Snapshot findings =
-          farm_.collect(chain_tickets(live)[chain], [&] { return live.chains[chain]->findings(); });
-      if (world_.is_root()) pool.add(findings);
+  void examine(LiveJobs& live) {
+    bool have_passed = true;
+    for (Index k = 0; k < live.traits.size(); ++k) {
+      const Posterior& posterior = live.posteriors.emplace_back(pool_chains(live, k));
+      if (world_.is_root()) observer.examined(live.traits[k], posterior);
+      have_passed = have_passed && posterior.convergence.passed;
     }
-    if (world_.is_root()) {
-      live.posterior = std::move(pool).finish(options.limits(), options.threads);
-      observer.examined(live.trait, live.posterior);
-    }
-    if (world_.any(live.posterior.convergence.passed) ||
-        live.length == options.schedule.last_length) {
+    if (world_.any(have_passed) || live.length == options.schedule.last_length)
       return conclude(live);
-    }
-    live.posterior = {};
+    live.posteriors.clear();
     set_length(live, live.length + 1);
   }
 
+  Posterior pool_chains(const LiveJobs& live, Index response) const {
+    Posterior posterior = outline(live, response);
+    posterior.kept_sweeps = live.length - options.schedule.burn_in;
+    if (live.tuning.contains("rounds"))
+      posterior.em = {static_cast<Index>(live.tuning.at("rounds")[0]),
+                      live.tuning.at("is_at_limit")[0] != 0};
+    const auto inclusion = options.model->inclusion;
+    ChainPool pool(std::move(posterior), inclusion == nullptr || !inclusion(options.priors, 1).qtl);
+    for (Index chain = 0; chain < options.chains; ++chain) {
+      const Snapshot findings = farm_.collect(
+          chain_tickets(live)[chain], [&] { return live.chains[chain]->findings(response); });
+      if (world_.is_root()) pool.add(findings);
+    }
+    return world_.is_root() ? std::move(pool).finish(options.limits(), options.threads)
+                            : Posterior{};
+  }
+
+  void conclude(LiveJobs& live) {
+    for (Index k = 0; k < live.traits.size(); ++k)
+      complete(live, live.traits[k], live.posteriors[k]);
+    live.done = true;
+  }
+
   /// What needs both the pooled effects and the genotypes.
-  void conclude(LiveTrait& live) {
-    Posterior& posterior = live.posterior;
+  void complete(const LiveJobs& live, const Trait& trait, Posterior& posterior) {
     world_.broadcast(posterior.markers.effect, 0);
     Snapshot products = farm_.collect(live.tickets.back(), [&] {
-      auto& [features, analyses, region_starts] = *live.workspace;
-      Snapshot made = features.describe();
-      made["region_starts"] = region_starts;
+      Workspace& own = *live.workspace;
+      Snapshot made = own.features.describe();
+      made["region_starts"] = own.region_starts;
       if (options.is_permuted) return made;
       made["genetic_values"] =
-          analyses.genetic_values(0).of(list_effects(posterior.markers.effect));
-      if (!options.is_for_prediction) {
-        DesignAlgebra algebra(features.all_markers(), options.threads);
-        made["log10_bf_alone"] = log10_bayes_factors_alone(algebra, live.trait.response);
+          own.analyses.genetic_values(0).of(list_effects(posterior.markers.effect));
+      if (!options.is_for_prediction && !options.samples_rows()) {
+        DesignAlgebra algebra(own.features.all_markers(), options.threads);
+        made["log10_bf_alone"] = log10_bayes_factors_alone(algebra, trait.response);
       }
       return made;
     });
-    live.done = true;
-    if (world_.is_root()) complete_posterior(live.trait, options, std::move(products), posterior);
+    if (world_.is_root()) complete_posterior(trait, options, std::move(products), posterior);
   }
 
   const TraitSource& traits_;
   const Communicator& world_;
+  Index fits_;
   Index batch_size_;
   Index jobs_per_team_;
   Farm farm_;

@@ -9,8 +9,8 @@ Index FitOptions::jobs_per_trait() const {
 }
 
 Index FitOptions::useful_parts(Index individuals) const {
-  const bool skips = model != nullptr && model->is_sparse && sampler == Sampler::informed &&
-                     method != Method::variational;
+  const bool skips = model != nullptr && (model->is_sparse || selects_groups()) &&
+                     sampler == Sampler::informed && method != Method::variational;
   return std::max<Index>(1, individuals / (skips ? 12'000 : 3'000));
 }
 

@@ -16,6 +16,13 @@ struct TraitSource {
   std::function<Trait(Index)> make;
   std::string job_stem = "trait";  ///< of checkpoints' names
   bool more_follow = false;        ///< whether other fits come after these, under one checkpoint
+
+  /// Those of one fit, where each has `joint` consecutive ones.
+  std::vector<Trait> of_fit(Index fit, Index joint) const {
+    std::vector<Trait> traits;
+    while (traits.size() < joint) traits.push_back(make(fit * joint + traits.size()));
+    return traits;
+  }
 };
 
 enum class Method { gibbs, variational, gibbs_from_variational, regression };
@@ -24,8 +31,10 @@ struct FitOptions {
   const Model* model = &models().front();  ///< null for a regression
   RegressionOptions regression;
   FeatureOptions features;
-  /// How many consecutive traits form one response. They must share their individuals.
+  /// How many consecutive traits form one fit.
   Index joint_traits = 1;
+  bool has_studies = false;  ///< or else those share their individuals
+  bool demands_logistic = false;
   PriorOptions priors;
   Method method = Method::gibbs;
   Sampler sampler = Sampler::informed;
@@ -44,20 +53,29 @@ struct FitOptions {
     return model == nullptr ? regression.model->name : model->name;
   }
   bool has_regions() const { return model != nullptr && model->inclusion != nullptr; }
+  bool selects_groups() const { return model != nullptr && model->groups.selects_groups; }
+  bool has_pips() const { return has_regions() || selects_groups(); }
+  /// Whether its chains are a GroupSampler's.
+  bool samples_rows() const {
+    return model != nullptr && model->groups.make != nullptr &&
+           (selects_groups() || joint_traits > 1 || demands_logistic);
+  }
   /// Whether it shrinks every effect, and sets none to zero.
   bool is_dense() const {
     return model == nullptr ? regression.model->is_penalised() && regression.is_ridge()
-                            : !has_regions();
+                            : !has_pips();
   }
   /// Whether a binary trait gets a logistic fit.
   bool can_be_logistic() const {
-    return model == nullptr && regression.model->is_penalised() && joint_traits == 1;
+    return (model == nullptr ? regression.model->is_penalised() : samples_rows()) &&
+           (joint_traits == 1 || has_studies);
   }
+  bool is_logistic(const Trait& trait) const { return trait.is_binary && can_be_logistic(); }
   bool needs_statistics() const { return permutations.replicates > 0 || is_permuted; }
   /// Whether a permutation must move such a trait's whole records, not its residuals.
   bool permutes_records(const Trait& trait) const {
-    return !trait.random_factors.empty() ||
-           (trait.is_binary && model == nullptr && (can_be_logistic() || regression.uses_folds()));
+    return !trait.random_factors.empty() || !trait.missing.empty() || is_logistic(trait) ||
+           (trait.is_binary && model == nullptr && regression.uses_folds());
   }
   Index jobs_per_trait() const;
   /// Over how many threads or ranks one job can be spread before waiting outweighs the gain.
@@ -97,7 +115,6 @@ class ObservedWork {
   WorkObserver* observer_;  ///< null off the root
 };
 
-/// What the jobs of a Bayesian fit share, and those of later fits if their features are the same.
 struct Workspace;
 
 struct FitContext {

@@ -13,6 +13,7 @@ struct LiveFit {
   Index number = 0;
   std::vector<Trait> traits;
   PathTask task{};
+  Index folds = 0;
   std::vector<Farm::Ticket> tickets{};  ///< the whole path's, and then the folds'
   std::vector<const PathJob*> jobs{};   ///< null on other teams
 };
@@ -49,19 +50,21 @@ class PathFit : FitContext {
 
  private:
   void open(LiveFit& live) const {
-    for (Index k = 0; k < options.joint_traits; ++k) {
-      live.traits.push_back(traits_.make((live.number - 1) * options.joint_traits + k));
-    }
+    live.traits = traits_.of_fit(live.number - 1, options.joint_traits);
     const Trait& first = live.traits[0];
     live.task = {
         .genotypes = &genotypes,
         .traits = live.traits,
         .features = options.features,
         .options = {},
-        .is_logistic = first.is_binary && options.can_be_logistic(),
+        .is_logistic = options.is_logistic(first),
         .is_for_prediction = options.is_for_prediction,
-        .threads = std::min(farm_.threads_per_job(), options.useful_parts(first.rows.size())),
-        .folds = tuning_folds(first, options.regression.folds, options.seed)};
+        .threads = std::min(farm_.threads_per_job(), options.useful_parts(first.rows.size()))};
+    for (const Trait& trait : live.traits) {
+      live.task.folds.push_back(tuning_folds(options.has_studies ? trait : first,
+                                             options.regression.folds, options.seed));
+      live.folds = std::max(live.folds, live.task.folds.back().levels.size());
+    }
   }
 
   /// An adaptive lasso weighs its penalty by a tuned lasso. Its folds fit that lasso for
@@ -112,7 +115,7 @@ class PathFit : FitContext {
     std::vector<double> lambdas = farm_.collect(
         live.tickets[0], [&] { return Snapshot{{"lambdas", live.jobs[0]->lambdas()}}; })["lambdas"];
     world_.broadcast(lambdas, 0);
-    for (Index fold = 0; fold < live.task.folds.levels.size(); ++fold) {
+    for (Index fold = 0; fold < live.folds; ++fold) {
       add(live, fmt::format("{}-fold{}", stage, live.jobs.size()),
           [&] { return fold_job(live.task, lambdas, fold); });
       farm_.set_target(live.tickets.back(), Farm::open_ended);
@@ -122,7 +125,7 @@ class PathFit : FitContext {
   /// False if the folds must go further.
   bool pool_folds(LiveFit& live) const {
     PathTask& task = live.task;
-    std::vector<Snapshot> folds(task.folds.levels.size());
+    std::vector<Snapshot> folds(live.folds);
     for (Index fold = 0; fold < folds.size(); ++fold)
       folds[fold] = findings_of(live, live.jobs.size() - folds.size() + fold);
     if (world_.is_root()) task.curve = ValidationCurve::of(folds);

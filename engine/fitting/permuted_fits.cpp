@@ -77,8 +77,9 @@ PermutedFits permute(std::span<const Trait> traits, const std::string& name,
           {outcomes, of_regions},
           {outcomes, of_groups},
           static_cast<Index>(unconverged),
-          options.model == nullptr && options.regression.model->needs_groups() &&
-              options.regression.lasso_share() == 0};
+          options.model != nullptr
+              ? options.model->groups.has_equal_scales
+              : options.regression.model->needs_groups() && options.regression.lasso_share() == 0};
 }
 
 }  // namespace
@@ -86,8 +87,7 @@ PermutedFits permute(std::span<const Trait> traits, const std::string& name,
 void fit_and_permute(const TraitSource& source, const FitContext& context) {
   const Index joint = context.options.joint_traits;
   for (Index fit = 0; fit < source.count / joint; ++fit) {
-    std::vector<Trait> traits;
-    while (traits.size() < joint) traits.push_back(source.make(fit * joint + traits.size()));
+    const std::vector<Trait> traits = source.of_fit(fit, joint);
     std::vector<std::string> names(joint);
     std::ranges::transform(traits, names.begin(), &Trait::name);
     const std::string stem = fmt::format("{}{}-", source.job_stem, fit + 1);

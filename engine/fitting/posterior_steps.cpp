@@ -1,5 +1,6 @@
 #include "engine/fitting/posterior_steps.hpp"
 
+#include "engine/groups/group_likelihood.hpp"
 #include "engine/likelihoods/gaussian.hpp"
 #include "engine/summaries/fdr.hpp"
 #include "engine/summaries/p_values.hpp"
@@ -19,6 +20,11 @@ void spread_estimates(Snapshot& products, Posterior& posterior) {
   for (const auto& [field, screened_out] : {std::pair{&MarkerPosterior::effect, 0.0},
                                             {&MarkerPosterior::sd, no_sd},
                                             {&MarkerPosterior::pip, 0.0},
+                                            {&MarkerPosterior::median, 0.0},
+                                            {&MarkerPosterior::lower, 0.0},
+                                            {&MarkerPosterior::upper, 0.0},
+                                            {&MarkerPosterior::positive, 0.0},
+                                            {&MarkerPosterior::negative, 0.0},
                                             {&MarkerPosterior::statistic, 0.0},
                                             {&MarkerPosterior::penalty_weight, NAN}}) {
     std::vector<double>& values = posterior.markers.*field;
@@ -30,6 +36,9 @@ void spread_estimates(Snapshot& products, Posterior& posterior) {
     std::vector<double> all(markers, screened_out);
     for (Index at = 0; at < columns; ++at) all[static_cast<Index>(kept[at])] = values[at];
     values = std::move(all);
+  }
+  if (!kept.empty() && !posterior.selects_groups) {
+    for (Index& marker : posterior.best_model.members) marker = static_cast<Index>(kept[marker]);
   }
   for (PathPoint& point : posterior.path.points) {
     for (double* moved : {&point.added, &point.removed}) {
@@ -109,8 +118,11 @@ void add_parameters(const Snapshot& findings, double deviance, Index traits, Pos
 
 }  // namespace
 
-Posterior outline_posterior(const Trait& trait, const FitOptions& options, Partition regions) {
+Posterior outline_posterior(std::span<const Trait> traits, Index response,
+                            const FitOptions& options, Partition regions) {
+  const Trait& trait = traits[response];
   Posterior outline;
+  outline.is_logistic = options.is_logistic(trait);
   const auto add = [&](const std::vector<std::string>& names, Role role) {
     for (const std::string& name : names) outline.parameters.push_back({name, role});
   };
@@ -118,9 +130,18 @@ Posterior outline_posterior(const Trait& trait, const FitOptions& options, Parti
     for (const std::string& name : options.model->parameter_names)
       add({prefix_of(part) + name}, Role::prior);
   }
-  add(GaussianLikelihood::parameter_names(), Role::likelihood);
+  add(outline.is_logistic ? logistic_parameter_names : GaussianLikelihood::parameter_names(),
+      Role::likelihood);
   add(trait.covariates.names(), Role::covariate);
   for (const RandomFactor& factor : trait.random_factors) add({factor.name}, Role::random);
+  const auto correlations =
+      outline.is_logistic ? std::vector{Role::effect_correlation}
+                          : std::vector{Role::residual_correlation, Role::genetic_correlation};
+  for (const Role role : correlations) {
+    for (const Trait& other : traits.first(traits.size() > 1 ? traits.size() : 0))
+      add({other.name}, role);
+  }
+  outline.selects_groups = options.selects_groups();
   outline.terms = trait.terms;
   outline.regions.markers = std::move(regions);
   return outline;
@@ -151,7 +172,7 @@ Posterior posterior_of_path(const Snapshot& findings, Index response, const Path
   Posterior posterior;
   TunedPath& path = posterior.path;
   path.points = PathPoint::unflatten(findings.at("path"));
-  path.responses = task.traits.size();
+  posterior.is_logistic = task.is_logistic;
   path.chosen = static_cast<Index>(findings.at("chosen")[0]);
   if (task.options.is_tuned()) {
     path.tuning = task.curve.means.empty() ? static_cast<Tuning>(findings.at("criterion")[0])
@@ -195,6 +216,8 @@ Posterior posterior_of_path(const Snapshot& findings, Index response, const Path
 
 void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot products,
                         Posterior& posterior) {
+  posterior.responses = options.joint_traits;
+  posterior.is_study = options.has_studies;
   if (!options.needs_statistics()) {
     posterior.markers.statistic = {};
   } else if (posterior.is_sampled()) {

@@ -8,7 +8,8 @@ namespace winnow {
 // The steps by which the world's root turns jobs' findings into a Posterior.
 
 /// Names what the jobs will report.
-Posterior outline_posterior(const Trait& trait, const FitOptions& options, Partition regions);
+Posterior outline_posterior(std::span<const Trait> traits, Index response,
+                            const FitOptions& options, Partition regions);
 
 /// Takes Approximation::findings().
 void fill_from_approximation(Snapshot findings, Posterior& outline);

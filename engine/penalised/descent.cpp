@@ -68,7 +68,7 @@ void Descent::score(std::span<const Index> columns, std::span<const Index> posit
   products_.resize(columns.size());
   for (Index k = 0; k < responses; ++k) {
     if (shifts_[k].unprojected.largest == 0) continue;
-    regressors_.score(loss_.curved(shifts_[k]), columns, Precision::sampling, products_);
+    regressors_.score(loss_.curved(shifts_[k], k), columns, Precision::sampling, products_);
     for (Index at = 0; at < columns.size(); ++at) {
       scores_[(positions.empty() ? at : positions[at]) * responses + k] += products_[at];
     }
@@ -114,7 +114,7 @@ double Descent::rescale_split_group(MarkerRange range) {
     for (Index at = 0; at < columns.size(); ++at)
       changes_[at] = {columns[at], previous_[at * responses + k]};
     regressors_.subtract(changes_, Precision::sampling, directions_[k]);
-    curvature += design.dot(directions_[k], loss_.curved(directions_[k]));
+    curvature += design.dot(directions_[k], loss_.curved(directions_[k], k));
   }
   const double factor =
       best_factor(penalty_, previous_,
@@ -182,7 +182,7 @@ void Descent::extrapolate(std::span<const double> direction) {
     directions_ = shifts_;
     read_shifts(direction, directions_);
     for (Index k = 0; k < penalty_.responses; ++k) {
-      const Residual& curved = loss_.curved(directions_[k]);
+      const Residual& curved = loss_.curved(directions_[k], k);
       opening_slope += regressors_.design().dot(shifts_[k], curved);
       curvature += regressors_.design().dot(directions_[k], curved);
     }

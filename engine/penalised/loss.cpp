@@ -37,6 +37,10 @@ class GaussianLoss final : public Loss {
     return std::max(squares, 0.0) / 2;
   }
 
+  double deviance(Index response) const override {
+    return design_.dot(residuals_[response], residuals_[response]) * std::pow(units_[response], 2);
+  }
+
   std::vector<double> coefficients(Index response) const override {
     const Response& own = traits_[response].response;
     std::vector<double> coordinates = residuals_[response].coordinates;
@@ -55,66 +59,87 @@ class GaussianLoss final : public Loss {
 /// C is the outcomes' variances, with the covariates projected out under them.
 class LogisticLoss final : public Loss {
  public:
-  LogisticLoss(const Design& design, const Trait& trait)
-      : design_(design),
-        regression_(trait, design.rows(), 0),
-        coordinates_(fit_covariates(regression_, trait).coefficients),
-        model_(regression_),
-        negated_(design.zero_residual()),
-        gradient_(negated_),
-        curved_(negated_) {}
-
-  void reset() override { negated_ = design_.zero_residual(); }
-  Residual& residual(Index /*response*/) override { return negated_; }
-  const Residual& gradient(Index /*response*/) override { return gradient_; }
-
-  double evaluate() override {
-    std::ranges::transform(negated_.unprojected.values, regression_.offsets().begin(),
-                           std::negate{});
-    // A fit's residuals lag its last, tiny step.
-    LogisticFit fit = regression_.fit(regression_.fit(coordinates_).coefficients);
-    coordinates_ = std::move(fit.coefficients);
-    std::ranges::copy(regression_.residuals(), gradient_.unprojected.values.begin());
-    gradient_.unprojected.largest = kernels::largest_magnitude(regression_.residuals());
-    return -fit.log_likelihood;
+  LogisticLoss(const Design& design, std::span<const Trait> studies)
+      : design_(design), curved_(design.zero_residual()) {
+    for (const Trait& trait : studies) {
+      LogisticRegression regression(trait, RowSet(trait.rows, design.genotypes().columns->rows()),
+                                    0);
+      const LogisticFit fit = fit_covariates(regression, trait);
+      studies_.push_back({&trait.covariates, regression, regression, fit, curved_, curved_});
+    }
   }
 
-  std::vector<double> coefficients(Index /*response*/) const override {
-    std::vector<double> all = coordinates_;
-    design_.covariates().to_coefficients(all);
+  void reset() override {
+    for (Study& study : studies_) study.negated = design_.zero_residual();
+  }
+  Residual& residual(Index response) override { return studies_[response].negated; }
+  const Residual& gradient(Index response) override { return studies_[response].gradient; }
+
+  double evaluate() override {
+    double total = 0;
+    for (auto& [covariates, regression, model, fit, negated, gradient] : studies_) {
+      std::ranges::transform(negated.unprojected.values, regression.offsets().begin(),
+                             std::negate{});
+      // A fit's residuals lag its last, tiny step.
+      fit = regression.fit(regression.fit(fit.coefficients).coefficients);
+      std::ranges::copy(regression.residuals(), gradient.unprojected.values.begin());
+      gradient.unprojected.largest = kernels::largest_magnitude(regression.residuals());
+      total -= fit.log_likelihood;
+    }
+    return total;
+  }
+
+  double deviance(Index response) const override {
+    return -2 * studies_[response].fit.log_likelihood;
+  }
+
+  std::vector<double> coefficients(Index response) const override {
+    std::vector<double> all = studies_[response].fit.coefficients;
+    studies_[response].covariates->to_coefficients(all);
     return all;
   }
 
   bool is_quadratic() const override { return false; }
+  Index curvatures() const override { return studies_.size(); }
 
-  const Residual& curved(const Residual& vector) override {
+  const Residual& curved(const Residual& vector, Index response) override {
     RowVector& out = curved_.unprojected = vector.unprojected;
-    model_.project_and_weigh(out.values);
+    studies_[response].model.project_and_weigh(out.values);
     out.largest = kernels::largest_magnitude(out.values);
     return curved_;
   }
 
   double mean_curvature() const override {
-    return kernels::sum(regression_.weights()) / static_cast<double>(design_.rows().size());
+    double total = 0;
+    for (const Study& study : studies_) total += kernels::sum(study.regression.weights());
+    return total / static_cast<double>(design_.rows().size() * studies_.size());
   }
 
   bool renew_curvature(double least_change) override {
-    const std::span now = regression_.weights();
-    double change = 0;
-    for (Index row = 0; row < now.size(); ++row)
-      change += std::abs(now[row] - model_.weights()[row]);
-    if (change <= least_change * kernels::sum(now)) return false;
-    model_ = regression_;
+    const auto has_changed = [=](const Study& study) {
+      const std::span now = study.regression.weights();
+      double change = 0;
+      for (Index row = 0; row < now.size(); ++row)
+        change += std::abs(now[row] - study.model.weights()[row]);
+      return change > least_change * kernels::sum(now);
+    };
+    if (std::ranges::none_of(studies_, has_changed)) return false;
+    for (Study& study : studies_) study.model = study.regression;
     return true;
   }
 
  private:
+  struct Study {
+    const CovariateBasis* covariates;
+    LogisticRegression regression;
+    LogisticRegression model;  ///< as it was when C was taken
+    LogisticFit fit;           ///< of the covariates, beside the effects
+    Residual negated;          ///< -X b
+    Residual gradient;
+  };
+
   const Design& design_;
-  LogisticRegression regression_;
-  std::vector<double> coordinates_;  ///< of the log odds along the covariates
-  LogisticRegression model_;         ///< as it was when C was taken
-  Residual negated_;                 ///< -X b
-  Residual gradient_;
+  std::vector<Study> studies_;
   Residual curved_;
 };
 
@@ -125,8 +150,8 @@ std::unique_ptr<Loss> gaussian_loss(const Design& design, std::span<const Trait>
   return std::make_unique<GaussianLoss>(design, traits, scales_each);
 }
 
-std::unique_ptr<Loss> logistic_loss(const Design& design, const Trait& trait) {
-  return std::make_unique<LogisticLoss>(design, trait);
+std::unique_ptr<Loss> logistic_loss(const Design& design, std::span<const Trait> studies) {
+  return std::make_unique<LogisticLoss>(design, studies);
 }
 
 }  // namespace winnow

@@ -22,14 +22,18 @@ class Loss {
   virtual double evaluate() = 0;
   /// The vector whose scores are minus the gradient.
   virtual const Residual& gradient(Index response) = 0;
-  /// The intercept and the covariates' effects, in the trait's units.
+  // In the trait's units:
+  virtual double deviance(Index response) const = 0;
+  /// The intercept and the covariates' effects.
   virtual std::vector<double> coefficients(Index response) const = 0;
 
   // Steps are taken on a quadratic model, whose Hessian is X' C X.
   /// Whether C is the identity.
   virtual bool is_quadratic() const { return true; }
+  /// How many there are: one, or one for each response.
+  virtual Index curvatures() const { return 1; }
   /// C times the vector, until the next call; it may be the vector itself.
-  virtual const Residual& curved(const Residual& vector) {
+  virtual const Residual& curved(const Residual& vector, Index /*response*/) {
     return vector;  // NOLINT(bugprone-return-const-ref-from-parameter)
   }
   /// Of C's diagonal.
@@ -42,6 +46,7 @@ class Loss {
 /// deviation.
 std::unique_ptr<Loss> gaussian_loss(const Design& design, std::span<const Trait> traits,
                                     bool scales_each);
-std::unique_ptr<Loss> logistic_loss(const Design& design, const Trait& trait);
+/// For one binary trait, or several studies.
+std::unique_ptr<Loss> logistic_loss(const Design& design, std::span<const Trait> studies);
 
 }  // namespace winnow

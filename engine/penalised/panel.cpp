@@ -25,8 +25,10 @@ void PanelWindow::drop(const std::function<bool(Index)>& is_dropped_group) {
   std::erase_if(pieces_, [&](const Piece& piece) { return is_dropped_group(piece.group); });
   for (Index at = 0; at < kept.size(); ++at) {
     columns_[at] = columns_[kept[at]];
-    std::ranges::transform(kept, &gram_[at * stride_],
-                           [from = row(kept[at])](Index other) { return from[other]; });
+    for (Index k = 0; k < curvatures_; ++k) {
+      std::ranges::transform(kept, &gram_[k * response_stride_ + at * stride_],
+                             [from = row(kept[at], k)](Index other) { return from[other]; });
+    }
   }
   columns_.resize(kept.size());
   for (Index& position : positions_) position = new_position[position];
@@ -43,14 +45,18 @@ void PanelWindow::forget_gram() {
 void PanelWindow::widen() {
   // An odd number of cache lines keeps a column's entries out of one set of the cache.
   const Index stride = round_up(std::max(size(), stride_ + stride_ / 4), lanes) | lanes;
-  kernels::AlignedVector<float> gram(stride * stride);
-  for (Index at = 0; at < sorted_.size(); ++at)
-    std::copy_n(row(at), sorted_.size(), &gram[at * stride]);
+  kernels::AlignedVector<float> gram(curvatures_ * stride * stride);
+  for (Index k = 0; k < curvatures_; ++k) {
+    for (Index at = 0; at < sorted_.size(); ++at)
+      std::copy_n(row(at, k), sorted_.size(), &gram[(k * stride + at) * stride]);
+  }
   gram_ = std::move(gram);
   stride_ = stride;
+  response_stride_ = curvatures_ > 1 ? stride * stride : 0;
 }
 
 void PanelWindow::complete(Regressors& regressors, Loss& loss) {
+  curvatures_ = loss.curvatures();
   if (size() > stride_) widen();
   std::vector<double> products;
   for (Index at = sorted_.size(); at < size(); ++at) {
@@ -58,17 +64,21 @@ void PanelWindow::complete(Regressors& regressors, Loss& loss) {
     sorted_.insert(sorted_.begin() + place, columns_[at]);
     positions_.insert(positions_.begin() + place, at);
     products.resize(at + 1);
-    if (loss.is_quadratic()) {
-      regressors.gram(columns_[at], sorted_, Precision::sampling, products);
-    } else {
-      regressors.score(loss.curved(regressors.fitted(std::array{Effect{columns_[at], 1}})), sorted_,
-                       Precision::sampling, products);
-      products[place] = std::max(products[place], 1e-9 * regressors.norms()[columns_[at]]);
-    }
-    for (Index index = 0; index <= at; ++index) {
-      const Index other = positions_[index];
-      gram_[at * stride_ + other] = gram_[other * stride_ + at] =
-          static_cast<float>(products[index]);
+    const Residual column =
+        loss.is_quadratic() ? Residual{} : regressors.fitted(std::array{Effect{columns_[at], 1}});
+    for (Index k = 0; k < curvatures_; ++k) {
+      if (loss.is_quadratic()) {
+        regressors.gram(columns_[at], sorted_, Precision::sampling, products);
+      } else {
+        regressors.score(loss.curved(column, k), sorted_, Precision::sampling, products);
+        products[place] = std::max(products[place], 1e-9 * regressors.norms()[columns_[at]]);
+      }
+      float* gram = &gram_[k * response_stride_];
+      for (Index index = 0; index <= at; ++index) {
+        const Index other = positions_[index];
+        gram[at * stride_ + other] = gram[other * stride_ + at] =
+            static_cast<float>(products[index]);
+      }
     }
   }
 }

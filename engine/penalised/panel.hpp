@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 
 #include "engine/penalised/grouping.hpp"
@@ -7,7 +8,7 @@
 
 namespace winnow {
 
-/// Some columns of a Panel, with their whole Gram matrix.
+/// Some columns of a Panel, with their whole Gram matrix under each of the loss's curvatures.
 class PanelWindow {
  public:
   static constexpr Index lanes = 16;
@@ -25,7 +26,15 @@ class PanelWindow {
   std::span<const Index> sorted() const { return sorted_; }
   std::span<const Index> positions() const { return positions_; }
   /// Goes on to a multiple of `lanes`.
-  const float* row(Index position) const { return &gram_[position * stride_]; }
+  const float* row(Index position, Index response) const {
+    return &gram_[response * response_stride_ + position * stride_];
+  }
+  /// The largest diagonal entry, under which a step is safe for every response.
+  double norm(Index position) const {
+    float largest = row(position, 0)[position];
+    for (Index k = 1; k < curvatures_; ++k) largest = std::max(largest, row(position, k)[position]);
+    return largest;
+  }
 
   Index stride() const { return stride_; }
 
@@ -43,6 +52,8 @@ class PanelWindow {
   std::vector<Index> sorted_;  ///< only those whose rows are known
   std::vector<Index> positions_;
   Index stride_ = 0;
+  Index curvatures_ = 1;
+  Index response_stride_ = 0;  ///< none if all share one
   kernels::AlignedVector<float> gram_;
 };
 

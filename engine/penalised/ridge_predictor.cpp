@@ -24,7 +24,7 @@ void RidgePredictor::predict(const Design& design, Loss& loss, double ridge,
   for (const Point& one : differences_) {
     steps.push_back(-design.dot(one.residual, loss.gradient(0)) -
                     ridge * kernels::dot(effects, one.effects.data()));
-    const Residual& curved = loss.curved(one.residual);
+    const Residual& curved = loss.curved(one.residual, 0);
     products.resize(steps.size());
     for (Index at = 0; at < products.size(); ++at) {
       const Point& other = differences_[at];

@@ -14,7 +14,7 @@ constexpr Index lanes = PanelWindow::lanes;
 /// For consecutive rows from `first` on, whose own scores are no longer needed.
 void correct_together(const WindowDescent::Task& task, Index first, Index response,
                       std::span<const float> changes) {
-  const float* rows = task.window->row(first);
+  const float* rows = task.window->row(first, response);
   const Index stride = task.window->stride();
   float* corrections = task.corrections + response * task.stride;
   const auto add = [&]<Index count>(Index at) {
@@ -42,7 +42,7 @@ void correct_together(const WindowDescent::Task& task, Index first, Index respon
 }
 
 void correct(const WindowDescent::Task& task, Index position, Index response, double change) {
-  const float* row = task.window->row(position);
+  const float* row = task.window->row(position, response);
   float* corrections = task.corrections + response * task.stride;
   const auto factor = static_cast<float>(change);
   const Index last = task.window->size();
@@ -67,7 +67,7 @@ double shrinkage(double size, double threshold, double curvature) {
 double step_scalars(const WindowDescent::Task task) {
   double largest = 0;
   for (Index at = 0, count = task.window->size(); at < count; ++at) {
-    const double norm = task.window->row(at)[at];
+    const double norm = task.window->row(at, 0)[at];
     const double curvature = norm + task.penalty.ridge;
     const double fit = (task.scores[at] + norm * task.effects[at]) - task.corrections[at];
     const double beyond = std::abs(fit) - task.penalty.rows;
@@ -113,7 +113,7 @@ double WindowDescent::run(const Task& task) {
 
 double WindowDescent::step_row(const Task& task, Index position) {
   const Index responses = task.penalty.responses;
-  const double norm = task.window->row(position)[position];
+  const double norm = task.window->norm(position);
   double* effects = task.effects + position * responses;
   fits_.resize(responses);
   for (Index k = 0; k < responses; ++k) fits_[k] = score_at(task, position, k) + norm * effects[k];
@@ -162,7 +162,7 @@ double WindowDescent::step_group(const Task& task, MarkerRange range) {
     for (Index member = 0; member < range.size(); ++member) {
       const Index at = member * responses + k;
       const double change = factor * trial_[at] - effects[at];
-      const double moved = change * task.window->row(range.first + member)[range.first + member];
+      const double moved = change * task.window->norm(range.first + member);
       effects[at] = factor * trial_[at];
       steps_[member] = static_cast<float>(change);
       squares += moved * moved;
@@ -175,15 +175,16 @@ double WindowDescent::step_group(const Task& task, MarkerRange range) {
 void WindowDescent::add_to_explained(const Task& task, MarkerRange range, Index member,
                                      const double* changes) {
   const Index responses = task.penalty.responses;
-  const float* row = task.window->row(range.first + member) + range.first;
   double* explained = explained_.data();
   if (responses == 1) {
+    const float* row = task.window->row(range.first + member, 0) + range.first;
     const double change = changes[0];
     for (Index other = 0; other < range.size(); ++other) explained[other] += change * row[other];
     return;
   }
-  for (Index other = 0; other < range.size(); ++other) {
-    for (Index k = 0; k < responses; ++k)
+  for (Index k = 0; k < responses; ++k) {
+    const float* row = task.window->row(range.first + member, k) + range.first;
+    for (Index other = 0; other < range.size(); ++other)
       explained[other * responses + k] += changes[k] * row[other];
   }
 }
@@ -192,7 +193,7 @@ void WindowDescent::improve_rows(const Task& task, MarkerRange range, double rid
   const Index responses = task.penalty.responses;
   changes_.resize(responses);
   for (Index member = 0; member < range.size(); ++member) {
-    const double norm = task.window->row(range.first + member)[range.first + member];
+    const double norm = task.window->norm(range.first + member);
     const Index first = member * responses;
     for (Index k = 0; k < responses; ++k) {
       changes_[k] = (fits_[first + k] + norm * trial_[first + k]) - explained_[first + k];

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/fitting/analysis.hpp"
+#include "engine/groups/group_rule.hpp"
 #include "engine/priors/prior_options.hpp"
 #include "engine/sampling/gibbs_rule.hpp"
 #include "engine/variational/variational_rule.hpp"
@@ -19,8 +20,7 @@ struct Model {
   std::string name;
   std::vector<std::string> parameter_names;
   std::vector<Setting> settings;
-  std::unique_ptr<GibbsRule> (*make_sampler)(const PriorOptions&, Analysis&);
-
+  std::unique_ptr<GibbsRule> (*make_sampler)(const PriorOptions&, Analysis&) = nullptr;
   struct Variational {
     /// Null if the model has none. The last argument is ridge regression's variance ratio.
     std::unique_ptr<VariationalRule> (*make)(const PriorOptions&, Analysis&, double) = nullptr;
@@ -38,6 +38,13 @@ struct Model {
   /// Whether the data say so little about its parameters that chains need not wait for them.
   bool has_loose_parameters = false;
 
+  /// For the sampler that decides a row or a group of effects at once.
+  struct Groups {
+    std::unique_ptr<GroupRule> (*make)(const GroupProblem&) = nullptr;
+    bool selects_groups = false;    ///< or else single markers
+    bool has_equal_scales = false;  ///< within a group
+  } groups{};
+
   /// The options for one of the Analyses.
   PriorOptions priors_of(const PriorOptions& options, Analyses& analyses, Index part) const;
 };
@@ -49,12 +56,19 @@ std::unique_ptr<Base> make_rule(const PriorOptions& options, Analysis& analysis,
   return std::make_unique<Made>(options, analysis, more...);
 }
 
+template <class Made>
+std::unique_ptr<GroupRule> make_group_rule(const GroupProblem& problem) {
+  return std::make_unique<Made>(problem);
+}
+
 Model spike_slab_model();
 Model ridge_model();
 Model lasso_model();
 Model extended_lasso_model();
 Model adaptive_shrinkage_model();
 Model bayes_r_model();
+Model group_spike_slab_model();
+Model sparse_group_spike_slab_model();
 
 /// The default comes first.
 const std::vector<Model>& models();

@@ -23,6 +23,13 @@ std::vector<double> PriorOptions::value_of(const std::string& name) const {
   return fixed.contains(name) ? fixed.at(name) : std::vector<double>{};
 }
 
+BetaPrior PriorOptions::beta(const std::string& name, double included, double excluded) const {
+  const std::vector<double> counts = prior_of(name, {included, excluded});
+  BetaPrior prior{counts[0], counts[1]};
+  for (const double value : value_of(name)) prior.fixed = value;
+  return prior;
+}
+
 InverseGammaPrior PriorOptions::inverse_gamma(const std::string& name, double shape, double scale,
                                               double unit) const {
   InverseGammaPrior prior{shape, scale};

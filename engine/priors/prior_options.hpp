@@ -12,6 +12,15 @@ inline constexpr std::string_view pair_prefix = "pair_";
 
 inline std::string prefix_of(Index part) { return std::string(part == 0 ? "" : pair_prefix); }
 
+struct GroupPriorOptions {
+  // By group, unless empty:
+  std::span<const double> weights{};  ///< of its penalty
+  std::span<const double> odds{};     ///< multiply its prior odds
+  bool ignores_sizes = false;
+  bool tunes_each = false;
+  std::optional<Index> em_rounds{};  ///< or else until they settle
+};
+
 /// What the user says about the priors.
 struct PriorOptions {
   using Values = std::map<std::string, std::vector<double>>;
@@ -20,6 +29,7 @@ struct PriorOptions {
   double qtl = 10;
   Values priors{};  ///< the parameters of a Setting's distribution, by its name
   Values fixed{};   ///< or else its value
+  GroupPriorOptions groups{};
 
   /// The mean ratio of an effect's variance to the residual's that gives the `heritability`.
   double mean_ratio(const Design& design) const {
@@ -37,6 +47,7 @@ struct PriorOptions {
   std::vector<double> prior_of(const std::string& name, const std::vector<double>& otherwise) const;
   /// Empty if it is not fixed.
   std::vector<double> value_of(const std::string& name) const;
+  BetaPrior beta(const std::string& name, double included, double excluded) const;
   /// `unit` is 1 in the engine's scale, as the user would write it.
   InverseGammaPrior inverse_gamma(const std::string& name, double shape, double scale,
                                   double unit = 1) const;

@@ -8,11 +8,7 @@ double markers_per_qtl(const PriorOptions& options, Index markers) {
 }
 
 InclusionPriors inclusion_priors(const PriorOptions& options, Index markers) {
-  const auto counts =
-      options.prior_of("inclusion_probability", {1, markers_per_qtl(options, markers)});
-  BetaPrior prior{counts[0], counts[1]};
-  for (const double value : options.value_of("inclusion_probability")) prior.fixed = value;
-  return {prior};
+  return {options.beta("inclusion_probability", 1, markers_per_qtl(options, markers))};
 }
 
 }  // namespace
@@ -33,7 +29,8 @@ Model spike_slab_model() {
           .make_sampler = make_spike_slab_sampler,
           .variational = {.make = make_spike_slab_approximation},
           .inclusion = inclusion_priors,
-          .is_sparse = true};
+          .is_sparse = true,
+          .groups = {.make = make_joint_spike_slab}};
 }
 
 }  // namespace winnow

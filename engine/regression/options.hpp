@@ -42,6 +42,7 @@ struct RegressionOptions {
   std::vector<double> lambdas;  ///< descending; empty for the default path
   Index path_length = 100;
   std::optional<double> least_ratio;
+  std::span<const double> group_weights;  ///< multiply the penalties, unless empty
   bool standardises = true;
   bool scales_traits = false;
   Index most_effects = ~Index{0};  ///< beyond which tuning may not go

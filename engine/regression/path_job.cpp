@@ -16,8 +16,11 @@ class FoldJob final : public PathJob {
 
  private:
   std::span<const Trait> prepare_traits() override {
-    validation_ = std::make_unique<Validation>(task().traits, task().folds, fold_);
-    return validation_->training();
+    for (Index k = 0; k < task().traits.size(); ++k) {
+      validations_.emplace_back(task().traits[k], task().folds[k], fold_, training_);
+      if (k == 0 || are_studies(task().traits)) weight_ += validations_[k].weight();
+    }
+    return training_;
   }
 
   bool visit(Work& work, Index point, Snapshot& findings) override {
@@ -26,9 +29,9 @@ class FoldJob final : public PathJob {
     for (Index k = 0; k < estimates.size(); ++k) {
       const double unit = task().options.scales_traits ? task().traits[k].response.scale : 1;
       loss +=
-          validation_->loss(k, estimates[k], work.genetic_values.of_stored(estimates[k].effects),
-                            task().is_logistic) /
-          (unit * unit);
+          validations_[k].loss(estimates[k], work.genetic_values.of_stored(estimates[k].effects),
+                               task().is_logistic) /
+          (unit * unit * weight_);
     }
     std::vector<double>& losses = findings["losses"];
     losses.push_back(loss);
@@ -44,12 +47,12 @@ class FoldJob final : public PathJob {
     return false;
   }
 
-  void conclude(Work& /*work*/, Snapshot& findings) override {
-    findings["share"] = {validation_->share()};
-  }
+  void conclude(Work& /*work*/, Snapshot& findings) override { findings["share"] = {weight_}; }
 
   Index fold_;
-  std::unique_ptr<Validation> validation_;
+  std::vector<Validation> validations_;
+  std::vector<Trait> training_;
+  double weight_ = 0;  ///< of the individuals that are held out
 };
 
 class WholeJob final : public PathJob {

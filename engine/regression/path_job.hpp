@@ -16,9 +16,9 @@ struct PathTask {
   bool is_for_prediction = false;
   Index threads = 1;                     ///< of one job
   std::optional<double> first_lambda{};  ///< of an adaptive lasso
-  Variable folds{};
-  Index least_points = 0;   ///< before which no fold is cut short
-  ValidationCurve curve{};  ///< once the folds are done
+  std::vector<Variable> folds{};         ///< by trait
+  Index least_points = 0;                ///< before which no fold is cut short
+  ValidationCurve curve{};               ///< once the folds are done
 };
 
 /// Walks along one path, from screening on. A path is short, so only a finished one is saved.
@@ -62,7 +62,8 @@ class PathJob : public Job {
   std::unique_ptr<Work> work_;
 };
 
-/// Finds the fold's "losses" along the path, its "share" of the records, and whether it "was_cut".
+/// Finds the fold's "losses" along the path, its "share" of the records as a weight, and whether it
+/// "was_cut".
 std::unique_ptr<PathJob> fold_job(const PathTask& task, std::vector<double> lambdas, Index fold);
 
 /// The path on all individuals. Finds Features::describe(), the "path" as PathPoint::flatten() has

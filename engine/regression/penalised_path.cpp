@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "engine/data/among.hpp"
 #include "engine/error.hpp"
 #include "engine/penalised/adaptation.hpp"
 #include "engine/penalised/degrees_of_freedom.hpp"
@@ -33,6 +34,15 @@ std::vector<double> restrain_pairs(Regressors& regressors) {
   return weights;
 }
 
+/// Takes the markers' weights, and returns those of all columns.
+std::vector<double> weigh_groups(Regressors& regressors, std::vector<double> weights) {
+  weights.resize(regressors.size(), 1);
+  std::vector<double> factors = weights;
+  for (double& factor : factors) factor = 1 / factor;
+  regressors.stretch(factors);
+  return weights;
+}
+
 /// As in glmnet, ridge's part is divided by the trait's standard deviation.
 Penalty penalty_of(const RegressionOptions& options, std::span<const Trait> traits,
                    bool is_logistic) {
@@ -59,9 +69,9 @@ class PenalisedPath final : public Path {
         with_statistics_(options.with_statistics && !setup.is_rough),
         is_ridge_(options.is_ridge()),
         lambdas_(setup.lambdas),
-        loss_(is_logistic_ ? logistic_loss(regressors.design(), traits[0])
+        loss_(is_logistic_ ? logistic_loss(regressors.design(), traits)
                            : gaussian_loss(regressors.design(), traits, options.scales_traits)),
-        weights_(weigh_columns(options, setup.first_lambda)),
+        weights_(weigh_columns(options, setup)),
         solver_(regressors, *loss_, penalty_of(options, traits, is_logistic_), setup.group_of),
         null_deviance_(solver_.deviance()),
         contenders_(solver_.groups() + regressors.contenders() - regressors.usable().size()),
@@ -90,17 +100,17 @@ class PenalisedPath final : public Path {
 
   PathPoint point(bool with_exact_df) override {
     const double squared_unit = loss_->unit() * loss_->unit();
-    const auto responses = static_cast<double>(traits_.size());
-    PathPoint point{
-        .size = {.observations = responses * static_cast<double>(traits_[0].rows.size()),
-                 .deviance = std::max(solver_.deviance(), 1e-30) * squared_unit,
-                 .df = responses * static_cast<double>(traits_[0].covariates.columns()) +
-                       freedom_.of(solver_, with_exact_df),
-                 .contenders = static_cast<double>(contenders_),
-                 .is_wide = regressors_.is_wide(),
-                 .is_logistic = is_logistic_},
-        .lambda = lambdas_[next_ - 1],
-        .objective = solver_.objective() * squared_unit};
+    PathPoint point{.size = {.deviance = std::max(solver_.deviance(), 1e-30) * squared_unit,
+                             .df = freedom_.of(solver_, with_exact_df),
+                             .contenders = static_cast<double>(contenders_),
+                             .is_wide = regressors_.is_wide(),
+                             .is_logistic = is_logistic_},
+                    .lambda = lambdas_[next_ - 1],
+                    .objective = solver_.objective() * squared_unit};
+    for (const Trait& trait : traits_) {
+      point.size.observations += static_cast<double>(trait.rows.size());
+      point.size.df += static_cast<double>(trait.covariates.columns());
+    }
     solver_.for_each_active(
         [&](std::span<const Index> /*columns*/, std::span<const double> effects) {
           point.size.selected += 1;
@@ -114,11 +124,11 @@ class PenalisedPath final : public Path {
   std::vector<Estimate> estimates() override {
     std::vector<Estimate> all(traits_.size());
     for (Index k = 0; k < all.size(); ++k) {
-      const Residual& residual = loss_->residual(k);
-      all[k] = {solver_.effects(k), loss_->coefficients(k),
-                is_logistic_ ? solver_.deviance()
-                             : regressors_.design().dot(residual, residual) *
-                                   std::pow(loss_->unit_of(k), 2)};
+      all[k] = {solver_.effects(k), loss_->coefficients(k), loss_->deviance(k)};
+      // Rounding gives a marker next to no effect in a study that lacks it.
+      if (are_studies(traits_))
+        std::erase_if(all[k].effects,
+                      [](const Effect& one) { return std::abs(one.value) < 1e-12; });
       for (auto& [column, effect] : all[k].effects)
         effect *= regressors_.stretch_of(column) * loss_->unit_of(k);
     }
@@ -135,12 +145,15 @@ class PenalisedPath final : public Path {
     solver_.restore(lambdas_[next_ - 1] / loss_->unit(), marked_entries_);
     solver_.polish();
     // Where no maximum exists, the gradient still vanishes as the log odds grow.
-    if (is_logistic_ && lambdas_[next_ - 1] == 0 && loss_->residual(0).unprojected.largest > 15) {
+    for (Index k = 0; is_logistic_ && lambdas_[next_ - 1] == 0 && k < traits_.size(); ++k) {
+      if (kernels::largest_magnitude(
+              among(loss_->residual(k).unprojected.values, traits_[k].rows)) <= 15)
+        continue;
       throw InputError(
           "trait '{}': the markers separate some cases from the controls, so --lambda 0 has no "
           "finite "
           "fit; raise it",
-          traits_[0].name);
+          traits_[k].name);
     }
     findings["converged"] = {has_converged_ && solver_.has_converged() ? 1.0 : 0.0};
     findings["violation"] = {solver_.violation()};
@@ -149,11 +162,12 @@ class PenalisedPath final : public Path {
   }
 
  private:
-  std::vector<double> weigh_columns(const RegressionOptions& options,
-                                    std::optional<double> first_lambda) {
+  std::vector<double> weigh_columns(const RegressionOptions& options, const PenalisedSetup& setup) {
     standardise(regressors_, options.standardises);
-    if (first_lambda) {
-      Adaptation adaptation(regressors_, *loss_, *first_lambda, with_statistics_);
+    if (!options.group_weights.empty())
+      return weigh_groups(regressors_, among(options.group_weights, setup.group_of));
+    if (setup.first_lambda) {
+      Adaptation adaptation(regressors_, *loss_, *setup.first_lambda, with_statistics_);
       first_entries_ = std::move(adaptation.entry_lambdas);
       return adaptation.weights;
     }

@@ -55,60 +55,56 @@ Variable tuning_folds(const Trait& trait, Index count, std::uint64_t seed) {
   return folds;
 }
 
-Validation::Validation(std::span<const Trait> traits, const Variable& folds, Index fold)
-    : traits_(traits) {
-  const Trait& first = traits[0];
+Validation::Validation(const Trait& trait, const Variable& folds, Index fold,
+                       std::vector<Trait>& training)
+    : whole_(trait) {
   std::vector<Index> kept;
-  for (Index at = 0; at < first.rows.size(); ++at) {
+  for (Index at = 0; at < trait.rows.size(); ++at) {
     (folds.values[at] == static_cast<double>(fold) ? held_out_ : kept).push_back(at);
   }
-  for (const Index at : held_out_)
-    share_ += weight_of(first, at) / static_cast<double>(first.rows.size());
-  const auto refuse = [&](const Trait& trait) {
+  for (const Index at : held_out_) weight_ += weight_of(trait, at);
+  const auto refuse = [&] {
     throw InputError(
         "trait '{}' cannot be tuned by cross-validation: without one of the folds, too few "
-        "individuals "
-        "or too little variation is left; give other --folds, or --tune bic",
+        "individuals or too little variation is left; give other --folds, or --tune bic",
         trait.name);
   };
-  if (kept.size() < first.covariates.columns() + 2) refuse(first);
-  covariates_ = independent_covariates(first.covariates, kept);
+  if (kept.size() < trait.covariates.columns() + 2) refuse();
+
+  covariates_ = independent_covariates(trait.covariates, kept);
   std::vector<Covariate> covariates = covariates_;
   for (Covariate& covariate : covariates) covariate.values = among(covariate.values, kept);
-  const CovariateBasis basis(kept.size(), covariates, among(first.covariates.weights(), kept));
-  for (const Trait& trait : traits) {
-    try {
-      const std::vector<double> observed = among(trait.observed, kept);
-      training_.push_back({.name = fmt::format("{} without tuning fold {}", trait.name, fold + 1),
-                           .rows = among(trait.rows, kept),
-                           .covariates = basis,
-                           .response = Response::standardise(observed, basis),
-                           .observed = observed,
-                           .is_binary = trait.is_binary});
-    } catch (const InputError&) {
-      refuse(trait);
-    }
+  const CovariateBasis basis(kept.size(), covariates, among(trait.covariates.weights(), kept));
+  try {
+    const std::vector<double> observed = among(trait.observed, kept);
+    training.push_back({.name = fmt::format("{} without tuning fold {}", trait.name, fold + 1),
+                        .rows = among(trait.rows, kept),
+                        .covariates = basis,
+                        .response = Response::standardise(observed, basis),
+                        .observed = observed,
+                        .is_binary = trait.is_binary});
+  } catch (const InputError&) {
+    refuse();
   }
 }
 
-double Validation::loss(Index trait, const Estimate& estimate,
-                        std::span<const double> genetic_values, bool is_logistic) const {
+double Validation::loss(const Estimate& estimate, std::span<const double> genetic_values,
+                        bool is_logistic) const {
   constexpr double least_probability = 1e-5;  // as in glmnet
-  const Trait& whole = traits_[trait];
   double total = 0;
   for (const Index at : held_out_) {
-    double fitted = estimate.coefficients[0] + genetic_values[whole.rows[at]];
+    double fitted = estimate.coefficients[0] + genetic_values[whole_.rows[at]];
     for (Index covariate = 0; covariate < covariates_.size(); ++covariate) {
       fitted += estimate.coefficients[covariate + 1] * covariates_[covariate].values[at];
     }
-    const double observed = whole.observed[at];
+    const double observed = whole_.observed[at];
     total +=
-        weight_of(whole, at) *
+        weight_of(whole_, at) *
         (is_logistic ? -2 * std::log(std::clamp(probability_of(observed == 1 ? fitted : -fitted),
                                                 least_probability, 1 - least_probability))
                      : (observed - fitted) * (observed - fitted));
   }
-  return total / (share_ * static_cast<double>(whole.rows.size()));
+  return total;
 }
 
 /// A fold whose path ended by itself keeps its last fit; one that was cut short ends the curve.

@@ -8,27 +8,24 @@ namespace winnow {
 /// cases and controls are each spread evenly.
 Variable tuning_folds(const Trait& trait, Index count, std::uint64_t seed);
 
-/// Traits without one fold, and the means to judge a fit on that fold.
+/// A trait without one fold, and the means to judge a fit on that fold.
 class Validation {
  public:
-  /// The traits share their individuals. Throws an InputError if too little is left to fit.
-  Validation(std::span<const Trait> traits, const Variable& folds, Index fold);
+  /// Appends what is left to `training`. Throws an InputError if that is too little to fit.
+  Validation(const Trait& trait, const Variable& folds, Index fold, std::vector<Trait>& training);
 
-  std::span<const Trait> training() const { return training_; }
-  /// The fold's share of the records' weights.
-  double share() const { return share_; }
-
-  /// The mean squared error, or the mean deviance. `genetic_values` are by stored row.
-  double loss(Index trait, const Estimate& estimate, std::span<const double> genetic_values,
+  /// The sum of the fold's weights.
+  double weight() const { return weight_; }
+  /// The sum of its squared errors, or its deviance. `genetic_values` are by stored row.
+  double loss(const Estimate& estimate, std::span<const double> genetic_values,
               bool is_logistic) const;
 
  private:
-  std::span<const Trait> traits_;
-  std::vector<Index> held_out_;  ///< among the traits' individuals
-  double share_ = 0;
+  const Trait& whole_;
+  std::vector<Index> held_out_;  ///< among its individuals
+  double weight_ = 0;
   /// As many combinations of the covariates as the other folds can tell apart, for everybody.
   std::vector<Covariate> covariates_;
-  std::vector<Trait> training_;
 };
 
 struct ValidationCurve {

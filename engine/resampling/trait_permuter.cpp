@@ -17,15 +17,21 @@ TraitPermuter::TraitPermuter(const Genotypes& genotypes, std::span<const Trait> 
                              const ResamplingPlan& plan, bool moves_records, double least_frequency,
                              Index threads)
     : traits_(traits),
-      shuffler_(plan, traits[0], genotypes.columns->rows()),
       moves_records_(moves_records),
-      whitening_(whitening_of(genotypes, traits, plan.with_kinship, least_frequency, threads)) {}
+      whitening_(whitening_of(genotypes, traits, plan.with_kinship, least_frequency, threads)) {
+  ResamplingPlan own = plan;
+  for (const Trait& trait : traits.first(are_studies(traits) ? traits.size() : 1)) {
+    shufflers_.emplace_back(own, trait, genotypes.columns->rows());
+    own.seed += std::uint64_t{1} << 54;  // beyond any that users can give
+  }
+}
 
 std::vector<Trait> TraitPermuter::make(Index replicate) const {
-  const std::vector<Index> order = shuffler_.order(replicate);
+  std::vector<Index> order;
   std::vector<Trait> permuted;
   for (const Trait& trait : traits_) {
     const Index at = permuted.size();
+    if (at < shufflers_.size()) order = shufflers_[at].order(replicate);
     permuted.push_back(
         moves_records_
             ? with_records_of(trait, order)

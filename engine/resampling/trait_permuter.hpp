@@ -5,7 +5,7 @@
 
 namespace winnow {
 
-/// Makes the permuted copies of traits that share their individuals. Threads may share it.
+/// Makes the permuted copies of the traits of one fit. Threads may share it.
 class TraitPermuter {
  public:
   /// Whole records move where permuted residuals would not be a trait of the same kind. Collective
@@ -19,7 +19,7 @@ class TraitPermuter {
 
  private:
   std::span<const Trait> traits_;
-  Shuffler shuffler_;
+  std::vector<Shuffler> shufflers_;  ///< one, or one for each study
   bool moves_records_;
   Whitening whitening_;
 };

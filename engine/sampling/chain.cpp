@@ -13,9 +13,8 @@ Chain::Chain(Analyses& analyses, const Trait& trait, const Model& model, const P
     : analyses_(analyses),
       likelihood_(analyses[0].design(), trait, priors),
       options_(options),
-      regions_(model.inclusion == nullptr ? nullptr : &analyses[0].regions()),
-      region_counts_(regions_ == nullptr ? 0 : regions_->size()),
-      group_counts_(regions_ == nullptr ? 0 : analyses[0].groups()) {
+      has_pips_(model.inclusion != nullptr),
+      set_counts_(analyses[0], has_pips_, has_pips_) {
   Rng rng(options_.seed, Stream::start, options_.chain);
   for (Index part = 0; part < analyses.size(); ++part) {
     parts_.push_back({analyses[part],
@@ -52,7 +51,7 @@ void Chain::advance(Index worker) {
     move_scales(worker, rng);
   }
   if (sweeps_ >= options_.burn_in) {
-    if (regions_ != nullptr) count_regions_and_groups();
+    if (has_pips_) set_counts_.add(parts_[0].rule->qtl(parts_[0].effects));
     if (options_.tracks_genetic_values) track_genetic_values(worker);
     random_effects_.add(likelihood_.random_effects());
     keep_draw(rng);
@@ -110,66 +109,38 @@ void Chain::track_genetic_values(Index worker) {
   genetic_values_.add(values.of(effects, likelihood_.genetic_values().unprojected));
 }
 
-void Chain::count_regions_and_groups() {
-  const Partition& regions = *regions_;
-  const std::span group_of = analyses_[0].group_of();
-  groups_hit_.clear();
-  Index counted_until = 0;
-  for (const Effect& effect : parts_[0].rule->qtl(parts_[0].effects)) {
-    if (!group_of.empty()) groups_hit_.push_back(group_of[effect.marker]);
-    if (effect.marker < counted_until) continue;
-    const Index region = regions.part_of(effect.marker);
-    ++region_counts_[region];
-    counted_until = regions[region].last;
-  }
-  std::ranges::sort(groups_hit_);
-  for (const Index group : std::span(groups_hit_.begin(), std::ranges::unique(groups_hit_).begin()))
-    ++group_counts_[group];
-}
-
 void Chain::keep_draw(Rng& rng) {
-  if ((sweeps_ - options_.burn_in) % thinning_ != 0) return;
-  const Index before = draws_.size();
-  for (const Part& part : parts_) part.rule->record(draws_);
+  if (!draws_.wants(sweeps_ - options_.burn_in)) return;
+  for (const Part& part : parts_) part.rule->record(draws_.numbers());
   const bool any_effects =
       std::ranges::any_of(parts_, [](const Part& part) { return !part.effects.empty(); });
-  likelihood_.record(any_effects, rng, draws_);
-
-  // Past a bound on memory, drop every other draw.
-  const Index width = draws_.size() - before;
-  const Index count = draws_.size() / width;
-  if (count <= std::clamp<Index>(1'000'000 / width, 2'000, 20'000)) return;
-  for (Index draw = 2; draw < count; draw += 2) {
-    std::copy_n(&draws_[draw * width], width, &draws_[draw / 2 * width]);
-  }
-  draws_.resize(divide_up(count, 2) * width);
-  thinning_ *= 2;
+  likelihood_.record(any_effects, rng, draws_.numbers());
+  draws_.end_draw();
 }
 
-void Chain::save_sums(Snapshot& snapshot) const {
-  snapshot["region_counts"].assign(region_counts_.begin(), region_counts_.end());
-  snapshot["group_counts"].assign(group_counts_.begin(), group_counts_.end());
-  snapshot["draws"] = draws_;
+void Chain::save_moments(Snapshot& snapshot) const {
   genetic_values_.save("genetic", snapshot);
   random_effects_.save("random", snapshot);
 }
 
-Snapshot Chain::findings() const {
+Snapshot Chain::findings(Index /*response*/) const {
   Snapshot snapshot;
   for (const Part& part : parts_) {
     Snapshot sums;
     part.tally.save(sums);
     append(std::move(sums), snapshot);
   }
-  save_sums(snapshot);
-  snapshot["group_of"].assign(analyses_[0].group_of().begin(), analyses_[0].group_of().end());
+  save_moments(snapshot);
+  set_counts_.report(snapshot);
+  snapshot["draws"] = draws_.numbers();
   return snapshot;
 }
 
 Snapshot Chain::save() const {
-  Snapshot snapshot{{"sweeps", {static_cast<double>(sweeps_)}},
-                    {"thinning", {static_cast<double>(thinning_)}}};
-  save_sums(snapshot);
+  Snapshot snapshot{{"sweeps", {static_cast<double>(sweeps_)}}};
+  save_moments(snapshot);
+  set_counts_.save(snapshot);
+  draws_.save("draws", snapshot);
   likelihood_.save(snapshot);
   for (Index part = 0; part < parts_.size(); ++part) {
     Snapshot own;
@@ -182,12 +153,9 @@ Snapshot Chain::save() const {
 }
 
 void Chain::load(const Snapshot& snapshot) {
-  const auto& counts = snapshot.at("region_counts");
-  region_counts_.assign(counts.begin(), counts.end());
-  std::ranges::copy(snapshot.at("group_counts"), group_counts_.begin());
-  draws_ = snapshot.at("draws");
+  set_counts_.load(snapshot);
+  draws_.load("draws", snapshot);
   sweeps_ = static_cast<Index>(snapshot.at("sweeps").at(0));
-  thinning_ = static_cast<Index>(snapshot.at("thinning").at(0));
   genetic_values_ = Moments::load("genetic", snapshot);
   random_effects_ = Moments::load("random", snapshot);
   likelihood_.load(snapshot);

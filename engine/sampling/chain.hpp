@@ -2,20 +2,16 @@
 
 #include "engine/likelihoods/gaussian.hpp"
 #include "engine/priors/model.hpp"
+#include "engine/sampling/chain_job.hpp"
 #include "engine/sampling/moments.hpp"
+#include "engine/sampling/set_counts.hpp"
+#include "engine/sampling/thinned_draws.hpp"
 
 namespace winnow {
 
-struct ChainOptions {
-  std::uint64_t seed = 1;
-  Index chain = 0;
-  Index burn_in = 0;
-  bool tracks_genetic_values = true;
-};
-
 /// One Markov chain: a likelihood, a rule for each Analysis, and what is gathered from them after
 /// burn-in.
-class Chain final : public Job {
+class Chain final : public ChainJob {
  public:
   Chain(Analyses& analyses, const Trait& trait, const Model& model, const PriorOptions& priors,
         const ChainOptions& options);
@@ -29,11 +25,7 @@ class Chain final : public Job {
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
 
-  /// Sums over the kept sweeps (the MarkerTallies', one after another, "region_counts",
-  /// "group_counts" with the markers' "group_of", and the Moments "genetic" and "random"), and
-  /// "draws" of the rules' parameters and then the likelihood's, one draw after another. Whole on
-  /// the team's root.
-  Snapshot findings() const;
+  Snapshot findings(Index response) const override;
 
  private:
   struct Part {
@@ -48,9 +40,8 @@ class Chain final : public Job {
   void move_scales(Index worker, Rng& rng);
   /// Forms the residual afresh, without the rounding errors of its updates.
   void reset_residual(Index worker);
-  void save_sums(Snapshot& snapshot) const;
+  void save_moments(Snapshot& snapshot) const;
   void keep_draw(Rng& rng);
-  void count_regions_and_groups();
   void track_genetic_values(Index worker);
 
   Analyses& analyses_;
@@ -59,14 +50,11 @@ class Chain final : public Job {
   ChainOptions options_;
   Index sweeps_ = 0;
 
-  const Partition* regions_;  ///< null if every marker has an effect
-  std::vector<std::uint32_t> region_counts_;
-  std::vector<std::uint32_t> group_counts_;
-  std::vector<Index> groups_hit_;
+  bool has_pips_;
+  SetCounts set_counts_;
   Moments genetic_values_;
   Moments random_effects_;
-  std::vector<double> draws_;
-  Index thinning_ = 1;
+  ThinnedDraws draws_;
 };
 
 }  // namespace winnow

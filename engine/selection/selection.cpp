@@ -67,7 +67,9 @@ Trait SelectionProblem::half(Index replicate, Index which) const {
                            [&](Index individual) { return plan.stratum(trait.rows[individual]); });
   Variable is_kept{"", std::vector<double>(trait.rows.size()), {}};
   for (Index at = which; at < order.size(); at += 2) is_kept.values[order[at]] = 1;
-  return Validation({&trait, 1}, is_kept, 0).training()[0];
+  std::vector<Trait> half;
+  const Validation other_half(trait, is_kept, 0, half);
+  return half[0];
 }
 
 Selection select_markers(Trait trait, const std::string& job_stem, const SelectContext& context) {

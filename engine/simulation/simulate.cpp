@@ -27,12 +27,12 @@ std::vector<double> normals(Index count, Rng& rng) {
 }
 
 /// Each QTL's share of the variance is drawn alike, whatever its frequency.
-void add_qtl(const SimulatedMarker& marker, std::span<const std::uint8_t> counts, Rng& rng,
-             SimulatedTrait& trait) {
+void add_qtl(const SimulatedMarker& marker, std::span<const std::uint8_t> counts,
+             const std::function<double()>& draw, SimulatedTrait& trait) {
   std::vector<double> column(counts.begin(), counts.end());
   const double variance = centre_for_variance(column);
   if (variance == 0) return;
-  const double effect = rng.normal() / std::sqrt(variance);
+  const double effect = draw() / std::sqrt(variance);
   kernels::add_scaled(effect, column.data(), trait.values);
   trait.qtl.push_back({marker, effect, effect * effect * variance});
 }
@@ -49,6 +49,63 @@ double scale_to(double wanted, std::span<double> values, Causes& causes) {
     cause.variance *= scale * scale;
   }
   return variance > 0 ? wanted : 0;
+}
+
+/// Says of one marker after another whether it is a QTL.
+class QtlPlan {
+ public:
+  QtlPlan(const SimulationOptions& options, Rng& rng) : options_(options), rng_(rng) {}
+
+  bool takes(Index marker, Index found) {
+    const Index wanted = options_.qtl - found;
+    const Index size = options_.group_size;
+    if (size == 0) return rng_.below(options_.markers - marker) < wanted;
+    if (marker % size == 0) {
+      const Index whole_groups = (options_.markers - marker) / size;
+      const bool is_chosen =
+          whole_groups > 0 && rng_.below(whole_groups) < divide_up(wanted, options_.qtl_per_group);
+      after_group_ = found + (is_chosen ? std::min(wanted, options_.qtl_per_group) : 0);
+    }
+    return rng_.below(size - marker % size) < after_group_ - found;
+  }
+
+ private:
+  const SimulationOptions& options_;
+  Rng& rng_;
+  Index after_group_ = 0;  ///< how many QTL there should be by the end of this group
+};
+
+double correlated(double correlation, double common, double own) {
+  return std::sqrt(correlation) * common + std::sqrt(1 - correlation) * own;
+}
+
+void add_marker(const SimulationOptions& options, const SimulatedMarker& marker,
+                std::span<const std::uint8_t> counts, std::span<QtlPlan> plans, Rng& rng,
+                std::span<SimulatedTrait> traits) {
+  if (options.shares_qtl && !plans[0].takes(marker.index, traits[0].qtl.size())) return;
+  const double common = options.shares_qtl ? rng.normal() : 0;
+  for (Index at = 0; at < traits.size(); ++at) {
+    if (!options.shares_qtl && !plans[at].takes(marker.index, traits[at].qtl.size())) continue;
+    add_qtl(
+        marker, counts,
+        [&] {
+          return correlated(options.shares_qtl ? options.correlation : 0, common, rng.normal());
+        },
+        traits[at]);
+  }
+}
+
+/// The cases are those with the largest values.
+void record_as_asked(const SimulationOptions& options, Rng& rng, std::vector<double>& values) {
+  if (options.cases) {
+    std::vector<double> sorted = values;
+    std::ranges::sort(sorted, std::greater{});
+    const double threshold =
+        sorted[static_cast<Index>(*options.cases * static_cast<double>(values.size()))];
+    for (double& value : values) value = value > threshold ? 1 : 0;
+  }
+  for_random_subset(values.size(), options.missing_traits, rng,
+                    [&](Index individual) { values[individual] = NAN; });
 }
 
 struct Partner {
@@ -91,6 +148,8 @@ Simulation simulate(
   Rng call_rng(options.seed, Stream::genotypes, 1);
   Rng trait_rng(options.seed, Stream::traits);
   Rng pair_rng(options.seed, Stream::traits, 1);
+  Rng common_rng(options.seed, Stream::traits, 2);
+  std::vector<QtlPlan> plans(options.traits, {options, trait_rng});
   std::vector<std::vector<Partner>> partners(options.traits);
   Simulation simulation;
   simulation.traits.assign(options.traits, {std::vector<double>(options.individuals), {}});
@@ -105,11 +164,7 @@ Simulation simulate(
     }
     marker.position += marker_spacing;
     population.next_marker(counts);
-    for (SimulatedTrait& trait : simulation.traits) {
-      if (trait_rng.below(options.markers - marker.index) < options.qtl - trait.qtl.size()) {
-        add_qtl(marker, counts, trait_rng, trait);
-      }
-    }
+    add_marker(options, marker, counts, plans, trait_rng, simulation.traits);
     for (std::vector<Partner>& chosen : partners) {
       if (pair_rng.below(options.markers - marker.index) < 2 * options.pairs - chosen.size())
         chosen.push_back({marker, counts});
@@ -119,12 +174,14 @@ Simulation simulate(
     sink(marker, counts);
   }
 
+  const std::vector<double> common = normals(options.individuals, common_rng);
   for (Index index = 0; index < options.traits; ++index) {
     SimulatedTrait& trait = simulation.traits[index];
     double genetic = scale_to(options.heritability, trait.values, trait.qtl);
     genetic += add_pairs(partners[index], options.pair_heritability, pair_rng, trait);
-    for (double& value : trait.values)
-      value += std::sqrt(std::max(1 - genetic, 0.0)) * trait_rng.normal();
+    for (Index at = 0; at < common.size(); ++at)
+      trait.values[at] += std::sqrt(std::max(1 - genetic, 0.0)) *
+                          correlated(options.correlation, common[at], trait_rng.normal());
   }
   for (Index covariate = 0; covariate < options.covariates; ++covariate) {
     simulation.covariates.push_back(normals(options.individuals, trait_rng));
@@ -132,6 +189,8 @@ Simulation simulate(
       kernels::add_scaled(covariate_effect, simulation.covariates.back().data(), trait.values);
     }
   }
+  for (SimulatedTrait& trait : simulation.traits)
+    record_as_asked(options, common_rng, trait.values);
   return simulation;
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,13 @@ struct SimulationOptions {
   double heritability = 0.5;
   double pair_heritability = 0.2;  ///< if there are pairs
   double missing_rate = 0;
+  Index group_size = 0;  ///< none if 0
+  Index qtl_per_group = 2;
+  bool shares_qtl = false;
+  double correlation = 0;  ///< of the traits' residuals, and of the effects of shared QTL
+  double missing_traits = 0;
+  std::optional<double> cases{};  ///< their share, if traits are binary
+  Index studies = 0;              ///< that divide the individuals; each has one of the traits
   std::uint64_t seed = 1;
 };
 

@@ -34,6 +34,9 @@ void ChainPool::add(const Snapshot& findings) {
   regions_.add(findings.at("region_counts"), sweeps);
   group_of_.assign(findings.at("group_of").begin(), findings.at("group_of").end());
   groups_.add(findings.at("group_counts"), sweeps);
+  if (findings.contains("effect_draws"))
+    effect_draws_.add(findings.at("effect_draws"),
+                      std::span(group_of_).first(posterior_.selects_groups ? group_of_.size() : 0));
   genetic_values_.add(Moments::load("genetic", findings));
   random_effects_.add(Moments::load("random", findings));
 
@@ -61,6 +64,7 @@ Posterior ChainPool::finish(const ConvergenceLimits& limits, Index threads) && {
   });
   judge(limits);
   finish_markers();
+  std::move(effect_draws_).summarise(posterior_);
   finish_regions_and_groups();
   finish_random_effects();
   posterior_.genetic_sds = genetic_values_.standard_deviations();
@@ -78,15 +82,16 @@ void ChainPool::finish_markers() {
     markers.sd[marker] = std::sqrt(std::max(0.0, markers.sd[marker] / divisor - mean * mean));
     markers.pip[marker] /= divisor;
   }
-  if (regions_.sums.empty()) markers.pip = {};
+  if (!has_pips()) markers.pip = {};
 }
 
 /// The markers' PIPs bound those of a set of them, and are estimated more precisely.
 template <class SetOf>
-std::vector<double> ChainPool::pips_of_sets(std::vector<double> sums, SetOf set_of) const {
+std::vector<double> ChainPool::pips_of_sets(std::vector<double> sums, Index markers,
+                                            SetOf set_of) const {
   std::vector<double> largest(sums.size());
   std::vector<double> totals(sums.size());
-  for (Index marker = 0; marker < posterior_.regions.markers.markers() && !sums.empty(); ++marker) {
+  for (Index marker = 0; marker < markers && !sums.empty(); ++marker) {
     const Index set = set_of(marker);
     largest[set] = std::max(largest[set], posterior_.markers.pip[marker]);
     totals[set] += posterior_.markers.pip[marker];
@@ -99,11 +104,12 @@ std::vector<double> ChainPool::pips_of_sets(std::vector<double> sums, SetOf set_
 }
 
 void ChainPool::finish_regions_and_groups() {
-  posterior_.regions.pip = pips_of_sets(
-      std::exchange(regions_, {}).sums, [this, region = Index{0}](Index marker) mutable {
-        return region += marker == posterior_.regions.markers[region].last ? 1 : 0;
-      });
-  posterior_.group_pips = pips_of_sets(std::exchange(groups_, {}).sums,
+  posterior_.regions.pip =
+      pips_of_sets(std::exchange(regions_, {}).sums, posterior_.regions.markers.markers(),
+                   [this, region = Index{0}](Index marker) mutable {
+                     return region += marker == posterior_.regions.markers[region].last ? 1 : 0;
+                   });
+  posterior_.group_pips = pips_of_sets(std::exchange(groups_, {}).sums, group_of_.size(),
                                        [this](Index marker) { return group_of_[marker]; });
 }
 
@@ -119,7 +125,7 @@ void ChainPool::finish_random_effects() {
 
 void ChainPool::judge(const ConvergenceLimits& limits) {
   Convergence& worst = posterior_.convergence;
-  if (!regions_.sums.empty() && posterior_.chains > 1) {
+  if (has_pips() && posterior_.chains > 1) {
     for (const Agreement* units : {&markers_, &regions_, &groups_}) {
       worst.pip_error =
           std::fmax(worst.pip_error, units->largest_standard_error(posterior_.chains));

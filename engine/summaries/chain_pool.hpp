@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/sampling/moments.hpp"
+#include "engine/summaries/effect_draws.hpp"
 #include "engine/summaries/posterior.hpp"
 
 namespace winnow {
@@ -24,7 +25,7 @@ class ChainPool {
   ChainPool(Posterior outline, bool markers_make_qtl)
       : posterior_(std::move(outline)), markers_make_qtl_(markers_make_qtl) {}
 
-  /// Takes Chain::findings().
+  /// Takes ChainJob::findings().
   void add(const Snapshot& findings);
   /// On the scale of the Design.
   Posterior finish(const ConvergenceLimits& limits, Index threads) &&;
@@ -38,9 +39,10 @@ class ChainPool {
     double largest_standard_error(Index chains) const;
   };
 
+  bool has_pips() const { return !regions_.sums.empty() || posterior_.selects_groups; }
   void finish_markers();
   template <class SetOf>
-  std::vector<double> pips_of_sets(std::vector<double> sums, SetOf set_of) const;
+  std::vector<double> pips_of_sets(std::vector<double> sums, Index markers, SetOf set_of) const;
   void finish_regions_and_groups();
   void finish_random_effects();
   void judge(const ConvergenceLimits& limits);
@@ -51,6 +53,7 @@ class ChainPool {
   Agreement regions_;
   Agreement groups_;
   std::vector<Index> group_of_;
+  EffectDraws effect_draws_;
   Moments genetic_values_;
   Moments random_effects_;
 };

@@ -11,6 +11,22 @@ BayesFactor bayes_factor(double pip, double prior_odds, Index draws) {
 
 }  // namespace
 
+std::string_view Parameter::array_name(Role role) {
+  constexpr std::array names{"",
+                             "",
+                             "covariate_effect",
+                             "random_variance",
+                             "residual_correlation",
+                             "genetic_correlation",
+                             "effect_correlation"};
+  return names[static_cast<Index>(role)];
+}
+
+std::string Parameter::label() const {
+  if (role > Role::random) return std::string(array_name(role)) + '[' + name + ']';
+  return role == Role::random ? name + "_variance" : name;
+}
+
 const Parameter* Posterior::find(std::string_view name, Parameter::Role role) const {
   const auto found = std::ranges::find_if(
       parameters, [&](const Parameter& one) { return one.name == name && one.role == role; });
@@ -70,9 +86,12 @@ void MarkerPosterior::to_trait_units(std::span<const double> scales, double trai
   for (Index marker = 0; marker < scales.size(); ++marker) {
     const double unit = scales[marker] * trait_scale;
     effect[marker] *= unit;
-    if (!sd.empty()) sd[marker] *= unit;
+    for (auto* values : {&sd, &median, &lower, &upper}) {
+      if (!values->empty()) (*values)[marker] *= unit;
+    }
     usable += unit > 0 ? 1 : 0;
-    for (auto* values : {&sd, &pip, &log10_bf_alone, &statistic}) {
+    for (auto* values :
+         {&sd, &pip, &lower, &upper, &positive, &negative, &log10_bf_alone, &statistic}) {
       if (unit == 0 && !values->empty()) (*values)[marker] = NAN;
     }
   }

@@ -15,14 +15,25 @@ namespace winnow {
 
 struct Parameter {
   /// What it belongs to. A random factor's parameter is its variance, and has the factor's name.
-  enum class Role { prior, likelihood, covariate, random };
+  /// A correlation has the other trait's.
+  enum class Role {
+    prior,
+    likelihood,
+    covariate,
+    random,
+    residual_correlation,
+    genetic_correlation,
+    effect_correlation
+  };
 
   std::string name;
   Role role = Role::likelihood;
   std::vector<double> draws{};  ///< chain after chain
   DrawSummary summary{NAN, NAN, NAN, NAN, NAN, NAN};
 
-  std::string label() const { return role == Role::random ? name + "_variance" : name; }
+  std::string label() const;
+  /// Of the array that holds all of a role's parameters; empty if each stands alone.
+  static std::string_view array_name(Role role);
 };
 
 /// In map order. Effects are per unit of the marker's value, in the trait's units. A marker that
@@ -34,6 +45,11 @@ struct MarkerPosterior {
   // Each is empty where the model or the method has none.
   std::vector<double> sd;
   std::vector<double> pip;
+  std::vector<double> median;
+  std::vector<double> lower;  ///< of the 95% interval, zeros included
+  std::vector<double> upper;
+  std::vector<double> positive;  ///< the probability of that sign
+  std::vector<double> negative;
   std::vector<double> log10_bf_alone;
   std::vector<double> penalty_weight;
   std::vector<double> statistic;  ///< what a permutation test compares
@@ -54,7 +70,6 @@ struct PairPosterior {
 struct TunedPath {
   std::vector<PathPoint> points;
   Index chosen = 0;
-  Index responses = 1;
   std::optional<Tuning> tuning;  ///< none if there was no choice
   bool has_tests = false;        ///< whether the standard errors are those of least squares
 
@@ -97,15 +112,32 @@ struct PermutedFits {
   std::string subject{};
 };
 
+/// The set of groups, or else of markers, that had effects most often.
+struct BestModel {
+  std::vector<Index> members;  ///< ascending
+  double frequency = NAN;      ///< NaN if the draws were not kept
+};
+
+struct EmOutcome {
+  Index rounds = 0;
+  bool is_at_limit = false;  ///< where the slab would become the spike
+};
+
 /// What any fit has found, with or without a prior.
 struct Posterior {
   Index chains = 0;             ///< none for variational Bayes
   Index kept_sweeps = 0;        ///< per chain
   Index kept_by_screening = 0;  ///< none if there was no screening
+  Index responses = 1;          ///< that were fitted together
+  bool is_study = false;
+  bool is_logistic = false;  ///< then effects, genetic values and terms are log odds
+  bool selects_groups = false;
   MarkerPosterior markers;
   PairPosterior pairs;
   RegionPosterior regions;
   std::vector<double> group_pips;
+  BestModel best_model;
+  EmOutcome em;
   PermutedFits permuted;
   TunedPath path;
   std::vector<Parameter> parameters;
@@ -120,8 +152,6 @@ struct Posterior {
 
   bool is_sampled() const { return chains > 0; }
   bool is_bayesian() const { return path.points.empty(); }
-  /// Then effects, genetic values and terms are log odds.
-  bool is_logistic() const { return !is_bayesian() && path.fit().size.is_logistic; }
   /// Null if there is none.
   const Parameter* find(std::string_view name, Parameter::Role role) const;
   double intercept() const { return find("intercept", Parameter::Role::likelihood)->summary.mean; }

@@ -7,15 +7,28 @@
 namespace winnow {
 
 Dataset::Dataset(const InputOptions& options, bool with_candidates, Log& log)
-    : genotypes_(open_genotypes(options, log)),
+    : studies_(open_studies(options, log)),
+      genotypes_(studies_.empty() ? open_genotypes(options, log)
+                                  : stack_genotypes(studies_, options.least_overlap, log)),
       files_(genotypes_->files()),
       map_order_(markers(), filter_markers(markers(), options, files_, log)),
-      records_(options, genotypes_->roster(),
-               filter_individuals(genotypes_->roster(), options, files_, log), files_, log),
+      records_(read_records(options, log)),
       groups_(options.groups.empty()
                   ? MarkerGroups{}
                   : MarkerGroups(options.groups, markers(), map_order_, files_, log)),
-      with_candidates_(with_candidates) {}
+      with_candidates_(with_candidates) {
+  if (!options.group_priors.empty())
+    group_priors_ = GroupPriors(options.group_priors, groups_.names, files_, log);
+  if (!studies_.empty())
+    refuse_shared_individuals(studies_, *genotypes_, records_.individuals(), log);
+}
+
+Records Dataset::read_records(const InputOptions& options, Log& log) {
+  std::vector<bool> kept = filter_individuals(roster(), options, files_, log);
+  if (!studies_.empty()) return {studies_, std::move(kept), files_, log};
+  if (options.pheno.empty()) throw InputError("no traits were named; give --pheno FILE");
+  return {options, roster(), std::move(kept), files_, log};
+}
 
 Index Dataset::genotype_bytes() const {
   const Index rows = padded_rows(records_.individuals().size()) +

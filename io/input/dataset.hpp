@@ -4,8 +4,10 @@
 #include "engine/data/partition.hpp"
 #include "engine/parallel/teams.hpp"
 #include "io/input/genotype_file.hpp"
+#include "io/input/group_priors.hpp"
 #include "io/input/marker_groups.hpp"
 #include "io/input/records.hpp"
+#include "io/input/studies.hpp"
 
 namespace winnow {
 
@@ -19,6 +21,7 @@ class Dataset {
   const MarkerTable& markers() const { return genotypes_->markers(); }
   const MapOrder& map_order() const { return map_order_; }
   const MarkerGroups& groups() const { return groups_; }
+  const GroupPriors& group_priors() const { return group_priors_; }
   const Records& records() const { return records_; }
   /// For their checksum, this rank reads whatever genotypes have not been loaded so far.
   const std::vector<InputFile>& files();
@@ -38,13 +41,16 @@ class Dataset {
   Genotypes load_slice(MarkerRange markers, const Communicator& team, Index threads);
 
  private:
+  Records read_records(const InputOptions& options, Log& log);
   void add_call_rates(const Columns& columns, const Shard& shard);
 
+  std::vector<Study> studies_;
   std::unique_ptr<GenotypeFile> genotypes_;
   std::vector<InputFile> files_;
   MapOrder map_order_;
   Records records_;
   MarkerGroups groups_;
+  GroupPriors group_priors_;
   bool with_candidates_;
   Index in_checksum_ = 0;  ///< how many of the markers, in map order
   std::vector<double> call_rates_;

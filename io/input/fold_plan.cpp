@@ -2,6 +2,8 @@
 
 #include <cmath>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include "engine/error.hpp"
 #include "engine/prediction/folds.hpp"
@@ -74,7 +76,18 @@ FoldPlan::FoldPlan(const std::string& folds, const Dataset& data, const InputOpt
         number ? draw_folds(records.members(trait), records.families(), *number, seed) : given,
         records, log);
   }
-  if (options.joint) std::ranges::stable_sort(splits_, {}, &Split::fold);
+  if (!options.joint && options.studies.empty()) return;
+  std::set<Index> used;
+  for (const Split& split : std::exchange(splits_, {})) used.insert(split.fold);
+  for (const Index fold : used) {
+    for (Index trait = 0; trait < folds_.size(); ++trait) splits_.push_back({trait, fold});
+  }
+  // A small study may lack the last folds.
+  const std::vector<std::string> labels =
+      std::ranges::max(folds_, {}, [](const Variable& one) { return one.levels.size(); }).levels;
+  for (Variable& one : folds_) {
+    std::ranges::copy(std::span(labels).subspan(one.levels.size()), std::back_inserter(one.levels));
+  }
 }
 
 Variable FoldPlan::read(const std::string& path, const Dataset& data, const InputOptions& options,

@@ -21,6 +21,9 @@ struct InputOptions {
   std::vector<std::string> traits;
   std::string family;
   bool joint = false;
+  bool imputes_traits = false;  ///< then --joint keeps those who lack some of them
+  std::vector<std::string> studies;
+  double least_overlap = 0.5;
   std::string covar;
   std::vector<std::string> covariates;
   std::vector<std::string> factors;
@@ -29,6 +32,7 @@ struct InputOptions {
   std::string leave_out;
   std::string within;
   std::string groups;
+  std::string group_priors;
   std::vector<std::string> missing;
 };
 

@@ -84,11 +84,9 @@ RandomFactor random_factor(const Variable& factor, std::span<const Index> member
   return {factor.name, levels, std::move(places)};
 }
 
-}  // namespace
-
-Trait make_trait(const Variable& trait, const std::string& path, const std::string& description,
-                 const Predictors& predictors, std::span<const Index> members,
-                 std::vector<Index> rows) {
+Trait complete_trait(const Variable& trait, const std::string& path, const std::string& description,
+                     const Predictors& predictors, std::span<const Index> members,
+                     std::vector<Index> rows) {
   const auto in_context = [&](const std::string& file, auto make) {
     try {
       return make();
@@ -116,8 +114,50 @@ Trait make_trait(const Variable& trait, const std::string& path, const std::stri
   });
   Response response =
       in_context(path, [&] { return Response::standardise(among(trait.values, members), basis); });
-  return {trait.name,          std::move(rows),    std::move(basis),
-          std::move(response), std::move(factors), std::move(terms)};
+  return {trait.name,
+          std::move(rows),
+          std::move(basis),
+          std::move(response),
+          std::move(factors),
+          std::move(terms),
+          among(trait.values, members)};
+}
+
+}  // namespace
+
+Trait make_trait(const Variable& trait, const std::string& path, const std::string& description,
+                 const Predictors& predictors, std::span<const Index> members,
+                 std::vector<Index> rows) {
+  std::vector<Index> recorded;
+  std::vector<Index> missing;
+  for (Index at = 0; at < members.size(); ++at)
+    (std::isnan(trait.values[members[at]]) ? missing : recorded).push_back(at);
+  if (missing.empty())
+    return complete_trait(trait, path, description, predictors, members, std::move(rows));
+
+  // The records alone set the scale, and must tell all covariates' effects apart.
+  const Trait alone = complete_trait(trait, path, description, predictors, among(members, recorded),
+                                     among(rows, recorded));
+  Variable filled = trait;
+  const double mean = kernels::sum(alone.observed) / static_cast<double>(recorded.size());
+  for (const Index at : missing) filled.values[members[at]] = mean;
+  Trait whole = complete_trait(filled, path, description, predictors, members, std::move(rows));
+  for (const Term& term : whole.terms) {
+    if (std::ranges::any_of(alone.terms, [&](const Term& one) {
+          return one.column == term.column && one.level == term.level;
+        }))
+      continue;
+    throw InputError(
+        "{}: {} has no value where {} is {}, so it cannot be imputed there; drop those individuals "
+        "with --remove, or fit without --joint",
+        path, description, in_quotes(term.column), in_quotes(term.level));
+  }
+  for (auto* values : {&whole.response.values, &whole.response.coordinates}) {
+    for (double& value : *values) value *= whole.response.scale / alone.response.scale;
+  }
+  whole.response.scale = alone.response.scale;
+  whole.missing = std::move(missing);
+  return whole;
 }
 
 }  // namespace winnow

@@ -17,8 +17,9 @@ struct Predictors {
 };
 
 /// The trait among `members`, which index the genotyped individuals and have a value for every
-/// predictor. `rows` are their stored rows, and `path` is the trait's table. Throws an InputError,
-/// in which `description` stands for the trait, if it cannot be fitted.
+/// predictor. They may lack the trait's. `rows` are their stored rows, and `path` is the trait's
+/// table. Throws an InputError, in which `description` stands for the trait, if it cannot be
+/// fitted.
 Trait make_trait(const Variable& trait, const std::string& path, const std::string& description,
                  const Predictors& predictors, std::span<const Index> members,
                  std::vector<Index> rows);

@@ -44,17 +44,20 @@ double case_value(const Variable& trait, const std::string& path, const InputOpt
   if (values == std::set<double>{0, 1, 2}) {
     throw InputError(
         "{}: trait {} mixes 0, 1 and 2, as case/control codes with 0 for missing do; if so write "
-        "NA for 0, and if they are scores give --family gaussian",
-        path, in_quotes(trait.name));
+        "NA for 0{}",
+        path, in_quotes(trait.name),
+        options.studies.empty() ? ", and if they are scores give --family gaussian" : "");
   }
   if (options.family.empty() && values != std::set<double>{0, 1} &&
       values != std::set<double>{1, 2})
     return NAN;
   if (values.size() != 2) {
     throw InputError(
-        "{}: trait {} has {} values, but --family binomial needs a case and a control; choose "
-        "another --trait, or leave out --family",
-        path, in_quotes(trait.name), values.size() < 2 ? "fewer than two" : "more than two");
+        "{}: trait {} has {} values, but {} needs cases and controls; choose another --trait, or "
+        "leave out {}",
+        path, in_quotes(trait.name), values.size() < 2 ? "fewer than two" : "more than two",
+        options.studies.empty() ? "--family binomial" : "a study",
+        options.studies.empty() ? "--family" : "this --study");
   }
   const double high = *values.rbegin();
   log.line("{}: binary, with {} ({}){}", trait.name,
@@ -122,7 +125,10 @@ Variable families_of(const Roster& genotyped) {
 
 Records::Records(const InputOptions& options, const Roster& genotyped, std::vector<bool> kept,
                  std::vector<InputFile>& files, Log& log)
-    : trait_path_(options.pheno), kept_(std::move(kept)), is_joint_(options.joint) {
+    : sources_{{options.pheno, 0, genotyped.size()}},
+      kept_(std::move(kept)),
+      is_joint_(options.joint),
+      imputes_traits_(options.joint && options.imputes_traits) {
   const SampleTable pheno(options.pheno, "PHENO", genotyped, MissingCodes(options.missing), log);
   files.push_back({"pheno", pheno.path(), pheno.checksum()});
   std::optional<SampleTable> covar;
@@ -137,20 +143,29 @@ Records::Records(const InputOptions& options, const Roster& genotyped, std::vect
   if (strata_) add_strata(*strata_, log);
   choose_traits(pheno, options, log);
 
-  for (Index individual = 0; individual < genotyped.size(); ++individual) {
-    if (std::ranges::any_of(traits_, [&](const Variable& one) { return uses(one, individual); })) {
-      individuals_.push_back(individual);
-      if (strata_) stratum_of_.push_back(static_cast<Index>(strata_->values[individual]));
-    } else if (kept_[individual]) {
-      candidates_.push_back(individual);
-    }
-  }
+  list_individuals();
   for (Index index = 0; index < traits_.size(); ++index) {
-    log_drops(traits_[index], pheno, log);
+    log_drops(index, pheno, log);
     if (strata_) refuse_tiny_strata(*strata_, index);
     const Trait checked = trait(index);
     if (!checked.covariates.names().empty()) {
       log.line("{}: adjusted for {}", checked.name, some_of(checked.covariates.names()));
+    }
+    if (!checked.missing.empty())
+      log.line("{}: imputed for {} from their other traits", checked.name,
+               count_of(checked.missing.size(), "individual"));
+  }
+}
+
+void Records::list_individuals() {
+  for (Index individual = 0; individual < kept_.size(); ++individual) {
+    Index trait = 0;
+    while (trait < traits_.size() && !uses(trait, individual)) ++trait;
+    if (trait < traits_.size()) {
+      individuals_.push_back(individual);
+      if (strata_) stratum_of_.push_back(static_cast<Index>(strata_->values[individual]));
+    } else if (kept_[individual]) {
+      candidates_.push_back(individual);
     }
   }
 }
@@ -168,11 +183,11 @@ void Records::choose_roles(const Tables& tables, const InputOptions& options,
     Variable variable = factor(name, "--random");
     if (has_a_role(variable.name))
       throw InputError("--random names {} twice; name it once", in_quotes(name));
-    predictors_.variables.push_back(std::move(variable));
+    sources_[0].predictors.variables.push_back(std::move(variable));
   }
   if (!options.weights.empty()) {
     const SampleTable& table = table_with(options.weights);
-    predictors_.weights = read_weights(table, table.find(options.weights, "--weights"));
+    sources_[0].predictors.weights = read_weights(table, table.find(options.weights, "--weights"));
   }
   const auto grouping = [&](const std::string& name, std::string_view option) {
     return lower_case(name) == "fid" && genotyped.has_families ? families_of(genotyped)
@@ -184,22 +199,22 @@ void Records::choose_roles(const Tables& tables, const InputOptions& options,
 
 /// Strata must be in the model: as a fixed factor, unless they are a random one.
 void Records::add_strata(const Variable& strata, Log& log) {
-  auto& variables = predictors_.variables;
-  for (Index at = predictors_.covariates; at-- > 0;) {
+  auto& [variables, covariates, weights, path] = sources_[0].predictors;
+  for (Index at = covariates; at-- > 0;) {
     if (variables[at].name == strata.name || !is_constant_within(strata, variables[at], kept_))
       continue;
     log.line("Covariate {} is constant within {}, which takes its place",
              in_quotes(variables[at].name), in_quotes(strata.name));
     variables.erase(variables.begin() + static_cast<std::ptrdiff_t>(at));
-    --predictors_.covariates;
+    --covariates;
   }
-  const auto place = variables.begin() + static_cast<std::ptrdiff_t>(predictors_.covariates);
+  const auto place = variables.begin() + static_cast<std::ptrdiff_t>(covariates);
   if (const auto found = std::ranges::find(variables, strata.name, &Variable::name);
       found != variables.end()) {
     *found = strata;
   } else {
     variables.insert(place, strata);
-    ++predictors_.covariates;
+    ++covariates;
   }
 }
 
@@ -207,7 +222,7 @@ void Records::refuse_tiny_strata(const Variable& strata, Index trait) const {
   std::vector<Index> sizes(strata.levels.size());
   Index count = 0;
   for (const Index individual : individuals_) {
-    if (!uses(traits_[trait], individual)) continue;
+    if (!uses(trait, individual)) continue;
     ++sizes[static_cast<Index>(strata.values[individual])];
     ++count;
   }
@@ -221,19 +236,20 @@ void Records::refuse_tiny_strata(const Variable& strata, Index trait) const {
                         count_of(count, "individual"));
   throw InputError(
       "{}: for trait {}, --within {} {}; name a column of families or other large groups",
-      trait_path_, in_quotes(traits_[trait].name), in_quotes(strata.name),
+      source(trait).trait_path, in_quotes(traits_[trait].name), in_quotes(strata.name),
       count == 0 ? "has no values" : fault);
 }
 
 bool Records::has_a_role(const std::string& name) const {
-  const auto random = std::span(predictors_.variables).subspan(predictors_.covariates);
+  const auto random = std::span(predictors(0).variables).subspan(predictors(0).covariates);
   return std::ranges::count(random, name, &Variable::name) > 0 ||
-         (predictors_.weights && predictors_.weights->name == name) ||
+         (predictors(0).weights && predictors(0).weights->name == name) ||
          (families_ && families_->name == name) || (strata_ && strata_->name == name);
 }
 
 void Records::choose_covariates(const SampleTable& table, const InputOptions& options) {
-  predictors_.covariate_path = table.path();
+  Predictors& chosen = sources_[0].predictors;
+  chosen.covariate_path = table.path();
   const auto factors = find_all(table, options.factors, "--factor");
   std::vector<std::string> names = options.covariates;
   if (names.empty() && !options.covar.empty()) {
@@ -245,7 +261,7 @@ void Records::choose_covariates(const SampleTable& table, const InputOptions& op
     if (std::ranges::count(columns, factor) == 0 && !has_a_role(table.names()[factor]))
       columns.push_back(factor);
   }
-  auto& variables = predictors_.variables;
+  auto& variables = chosen.variables;
   for (const Index column : columns) {
     if (std::ranges::count(variables, table.names()[column], &Variable::name) > 0) {
       throw InputError(
@@ -253,7 +269,7 @@ void Records::choose_covariates(const SampleTable& table, const InputOptions& op
           in_quotes(table.names()[column]));
     }
     const bool is_factor = std::ranges::count(factors, column) > 0 || table.is_text(column);
-    variables.insert(variables.begin() + static_cast<std::ptrdiff_t>(predictors_.covariates++),
+    variables.insert(variables.begin() + static_cast<std::ptrdiff_t>(chosen.covariates++),
                      is_factor ? table.factor(column)
                                : table.numbers(column,
                                                "correct it, or name the column in "
@@ -268,9 +284,9 @@ void Records::choose_traits(const SampleTable& table, const InputOptions& option
     names.clear();
     for (Index column = 0; column < table.names().size(); ++column) {
       const std::string& name = table.names()[column];
-      const bool is_covariate = has_a_role(name) || (predictors_.covariate_path == trait_path_ &&
-                                                     std::ranges::count(predictors_.variables, name,
-                                                                        &Variable::name) > 0);
+      const bool is_covariate = has_a_role(name) || (predictors(0).covariate_path == table.path() &&
+                                                     std::ranges::count(predictors(0).variables,
+                                                                        name, &Variable::name) > 0);
       if (table.is_text(column) && table.names().size() > 1 && !is_covariate) {
         log.line("{}: column {} holds text, and is not taken as a trait", table.path(),
                  in_quotes(name));
@@ -289,25 +305,25 @@ void Records::choose_traits(const SampleTable& table, const InputOptions& option
   }
 }
 
-bool Records::has_predictors(Index individual) const {
+bool Records::has_predictors(Index trait, Index individual) const {
   const auto lacks = [&](const Variable& variable) {
     return std::isnan(variable.values[individual]);
   };
-  return std::ranges::none_of(predictors_.variables, lacks) &&
-         !(predictors_.weights && lacks(*predictors_.weights));
+  const Predictors& own = predictors(trait);
+  return std::ranges::none_of(own.variables, lacks) && !(own.weights && lacks(*own.weights));
 }
 
-bool Records::uses(const Variable& trait, Index individual) const {
-  return kept_[individual] && has_value(trait, individual) && has_predictors(individual);
+bool Records::uses(Index trait, Index individual) const {
+  return kept_[individual] && has_value(trait, individual) && has_predictors(trait, individual);
 }
 
-bool Records::has_value(const Variable& trait, Index individual) const {
-  return std::ranges::none_of(
-      is_joint_ ? std::span(traits_) : std::span(&trait, 1),
-      [=](const Variable& one) { return std::isnan(one.values[individual]); });
+bool Records::has_value(Index trait, Index individual) const {
+  const auto has = [=](const Variable& one) { return !std::isnan(one.values[individual]); };
+  if (!is_joint_) return has(traits_[trait]);
+  return imputes_traits_ ? std::ranges::any_of(traits_, has) : std::ranges::all_of(traits_, has);
 }
 
-void Records::log_drops(const Variable& trait, const SampleTable& table, Log& log) const {
+void Records::log_drops(Index trait, const SampleTable& table, Log& log) const {
   Index used = 0;
   Index without_row = 0;
   Index without_value = 0;
@@ -319,15 +335,16 @@ void Records::log_drops(const Variable& trait, const SampleTable& table, Log& lo
     } else if (!has_value(trait, individual)) {
       ++without_value;
     } else {
-      ++(has_predictors(individual) ? used : without_covariate);
+      ++(has_predictors(trait, individual) ? used : without_covariate);
     }
   }
   log.line(
       "{}: {} used; dropped {} not in the trait table, {} with no value{}, {} lacking a "
       "covariate{}{}",
-      trait.name, count_of(used, "individual"), without_row, without_value,
-      is_joint_ ? " for one of the traits" : "", without_covariate, strata_ ? " or a stratum" : "",
-      predictors_.weights ? " or a weight above 0" : "");
+      traits_[trait].name, count_of(used, "individual"), without_row, without_value,
+      is_joint_ ? fmt::format(" for {} of the traits", imputes_traits_ ? "any" : "one") : "",
+      without_covariate, strata_ ? " or a stratum" : "",
+      predictors(0).weights ? " or a weight above 0" : "");
 }
 
 std::vector<std::string> Records::trait_names() const {
@@ -338,7 +355,7 @@ std::vector<std::string> Records::trait_names() const {
 
 std::vector<bool> Records::members(Index trait) const {
   std::vector<bool> used(kept_.size());
-  for (const Index individual : individuals_) used[individual] = uses(traits_[trait], individual);
+  for (const Index individual : individuals_) used[individual] = uses(trait, individual);
   return used;
 }
 
@@ -351,10 +368,9 @@ Trait Records::trait_among(Index index, const std::vector<bool>& chosen,
     rows.push_back(row);
     members.push_back(individuals_[row]);
   }
-  Trait trait =
-      make_trait(traits_[index], trait_path_, description, predictors_, members, std::move(rows));
-  trait.observed = among(traits_[index], trait).values;
-  trait.is_binary = is_binary(index);
+  Trait trait = make_trait(traits_[index], source(index).trait_path, description, predictors(index),
+                           members, std::move(rows));
+  trait.is_binary = is_binary(index) && trait.missing.empty();
   for (double& value : std::span(trait.observed).first(trait.is_binary ? members.size() : 0))
     value = value == cases_[index] ? 1 : 0;
   if (families_) trait.families = among(*families_, trait);

@@ -3,6 +3,7 @@
 #include "io/input/input_options.hpp"
 #include "io/input/make_trait.hpp"
 #include "io/input/sample_table.hpp"
+#include "io/input/studies.hpp"
 
 namespace winnow {
 
@@ -13,6 +14,10 @@ class Records {
   /// Adds the tables that it read to `files`.
   Records(const InputOptions& options, const Roster& genotyped, std::vector<bool> kept,
           std::vector<InputFile>& files, Log& log);
+
+  /// A trait for each study, under its name. The genotyped individuals are those of all in turn.
+  Records(std::span<const Study> studies, std::vector<bool> kept, std::vector<InputFile>& files,
+          Log& log);
 
   /// The genotyped individuals that some trait uses, ascending.
   std::span<const Index> individuals() const { return individuals_; }
@@ -25,7 +30,11 @@ class Records {
   /// larger.
   bool is_binary(Index trait) const { return !std::isnan(cases_[trait]); }
   double case_of(Index trait) const { return cases_[trait]; }
-  const Predictors& predictors() const { return predictors_; }
+  const Predictors& predictors(Index trait) const { return source(trait).predictors; }
+  /// False for the individuals of another study.
+  bool may_have(Index trait, Index individual) const {
+    return individual >= source(trait).first && individual < source(trait).last;
+  }
   /// The column of --leave-out; null without one.
   const Variable* families() const { return families_ ? &*families_ : nullptr; }
 
@@ -41,9 +50,19 @@ class Records {
   Trait trait_without(Index index, const Variable& folds, Index fold) const;
 
  private:
+  /// What all traits share, unless they are studies.
+  struct Source {
+    std::string trait_path;
+    Index first = 0;  ///< of its genotyped individuals
+    Index last = 0;
+    Predictors predictors{};
+  };
+  const Source& source(Index trait) const { return sources_[sources_.size() == 1 ? 0 : trait]; }
+
   /// The covariates' table first.
   using Tables = std::vector<const SampleTable*>;
 
+  void list_individuals();
   void choose_roles(const Tables& tables, const InputOptions& options, const Roster& genotyped);
   void choose_covariates(const SampleTable& table, const InputOptions& options);
   void choose_traits(const SampleTable& table, const InputOptions& options, Log& log);
@@ -51,20 +70,20 @@ class Records {
   void refuse_tiny_strata(const Variable& strata, Index trait) const;
   /// Whether --random, --weights, --leave-out or --within names it.
   bool has_a_role(const std::string& name) const;
-  bool has_predictors(Index individual) const;
-  /// For a joint fit, one for every trait.
-  bool has_value(const Variable& trait, Index individual) const;
-  bool uses(const Variable& trait, Index individual) const;
+  bool has_predictors(Index trait, Index individual) const;
+  /// For a joint fit, one for every trait; or for any, if it imputes the others.
+  bool has_value(Index trait, Index individual) const;
+  bool uses(Index trait, Index individual) const;
   Trait trait_among(Index index, const std::vector<bool>& chosen,
                     const std::string& description) const;
-  void log_drops(const Variable& trait, const SampleTable& table, Log& log) const;
+  void log_drops(Index trait, const SampleTable& table, Log& log) const;
 
-  std::string trait_path_;
+  std::vector<Source> sources_;
   std::vector<bool> kept_;
   std::vector<Variable> traits_;
   std::vector<double> cases_;  ///< by trait: a case's value, or NaN
-  bool is_joint_;
-  Predictors predictors_;
+  bool is_joint_ = false;
+  bool imputes_traits_ = false;
   std::optional<Variable> families_;
   std::optional<Variable> strata_;
   std::vector<Index> stratum_of_;

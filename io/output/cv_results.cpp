@@ -55,18 +55,20 @@ void CvResults::add(Index model, const FoldPlan::Split& split, const Posterior& 
   std::vector<double> genetic_values;
   for (Index row = 0; row < records.individuals().size(); ++row) {
     const Index individual = records.individuals()[row];
-    if (plan_.folds(split.trait).values[individual] != static_cast<double>(split.fold)) continue;
+    if (plan_.folds(split.trait).values[individual] != static_cast<double>(split.fold) ||
+        std::isnan(records.traits()[split.trait].values[individual]))
+      continue;
     individuals.push_back(individual);
     genetic_values.push_back(posterior.genetic_values[row]);
   }
   const Baseline baseline = sum_terms(posterior.intercept(), posterior.terms,
-                                      records.predictors().variables, individuals);
+                                      records.predictors(split.trait).variables, individuals);
   for (const Gap& gap : baseline.gaps)
     averaged_[split.trait][gap.column] += model == 0 ? gap.individuals : 0;
   for (Index at = 0; at < individuals.size(); ++at) {
     HeldOut one{individuals[at], split.fold, records.traits()[split.trait].values[individuals[at]],
                 genetic_values[at], baseline.values[at] + genetic_values[at]};
-    if (posterior.is_logistic()) {
+    if (posterior.is_logistic) {
       one.observed = one.observed == records.case_of(split.trait) ? 1 : 0;
       one.prediction = probability_of(one.prediction);
       one.baseline = probability_of(baseline.values[at]);
@@ -84,7 +86,7 @@ void CvResults::write(ResultFiles& files, Log& log) {
     for (Index model = 0; model < models_.size(); ++model) {
       ranking[model] = {models_[model], write(trait, model, files)};
     }
-    log_ranking(records.traits()[trait].name, ranking, !records.predictors().variables.empty(),
+    log_ranking(records.traits()[trait].name, ranking, !records.predictors(trait).variables.empty(),
                 log);
     for (const auto& [column, count] : averaged_[trait]) {
       log.line("  {} had a level of {} that no other fold has, and got its average effect",

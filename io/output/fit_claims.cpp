@@ -58,7 +58,7 @@ void log_leaders(const FitTables& fit, Log& log) {
 void add_permutation_tests(const FitTables& fit, Significance& significance, Log& log) {
   const Posterior& posterior = fit.posterior;
   const PermutedFits& permuted = posterior.permuted;
-  const bool is_joint = posterior.path.responses > 1;
+  const bool is_joint = posterior.responses > 1;
   if (is_joint)
     log.line("\n{}: one test for all; a significant marker need not act on each", permuted.subject);
   const auto add = [&](std::string_view units, const NullDistribution& distribution,

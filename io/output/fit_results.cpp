@@ -1,20 +1,16 @@
 #include "io/output/fit_results.hpp"
 
+#include "engine/data/among.hpp"
 #include "io/output/prediction_table.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
 
 FitResults::FitResults(ResultFiles& files, const Dataset& data) : files_(files), data_(data) {
-  std::vector<std::pair<Index, Index>> row_of;
   for (const std::span part : {data.records().individuals(), data.records().candidates()}) {
-    for (const Index individual : part) row_of.emplace_back(individual, row_of.size());
+    for (const Index individual : part) row_of_.emplace_back(individual, row_of_.size());
   }
-  std::ranges::sort(row_of);
-  for (const auto& [individual, row] : row_of) {
-    individuals_.push_back(individual);
-    rows_.push_back(row);
-  }
+  std::ranges::sort(row_of_);
 }
 
 void FitResults::add(const FitTables& fit, Log& log) {
@@ -45,24 +41,28 @@ void FitResults::add(const FitTables& fit, Log& log) {
 
 void FitResults::add_predictions(const FitTables& fit, Log& log) {
   const Posterior& posterior = fit.posterior;
-  const auto in_input_order = [this](std::span<const double> by_row) {
-    std::vector<double> values(by_row.size());
-    for (Index at = 0; at < values.size(); ++at) values[at] = by_row[rows_[at]];
-    return values;
-  };
+  const Index trait = added_++;
+  std::vector<Index> individuals;
+  std::vector<Index> rows;
+  for (const auto& [individual, row] : row_of_) {
+    if (!data_.records().may_have(trait, individual)) continue;
+    individuals.push_back(individual);
+    rows.push_back(row);
+  }
+  const auto in_input_order = [&](std::span<const double> by_row) { return among(by_row, rows); };
   const Predictions predictions{data_.roster(),
-                                individuals_,
+                                individuals,
                                 fit.trait.name,
                                 in_input_order(posterior.genetic_values),
                                 in_input_order(posterior.genetic_sds),
                                 in_input_order(data_.call_rates()),
                                 sum_terms(posterior.intercept(), posterior.terms,
-                                          data_.records().predictors().variables, individuals_),
-                                posterior.is_logistic()};
+                                          data_.records().predictors(trait).variables, individuals),
+                                posterior.is_logistic};
   predictions.log_gaps(log);
   Table table = predictions.table();
   table.columns.push_back({"fitted", Table::Count([&](Index row) {
-                             return std::ranges::binary_search(fit.trait.rows, rows_[row]) ? 1 : 0;
+                             return std::ranges::binary_search(fit.trait.rows, rows[row]) ? 1 : 0;
                            })});
   files_.add("predictions", table);
 }

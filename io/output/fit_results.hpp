@@ -28,8 +28,10 @@ class FitResults {
 
   ResultFiles& files_;
   const Dataset& data_;
-  std::vector<Index> individuals_;  ///< all that are predicted, in input order
-  std::vector<Index> rows_;         ///< of each in a Posterior's genetic values
+  /// All individuals that are predicted, in input order, each with its row in a Posterior's genetic
+  /// values.
+  std::vector<std::pair<Index, Index>> row_of_;
+  Index added_ = 0;
   std::set<std::string> score_names_;
   PosteriorDraws draws_;
 };

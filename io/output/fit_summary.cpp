@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/summaries/fdr.hpp"
+#include "io/output/group_summary.hpp"
 #include "io/output/path_summary.hpp"
 #include "io/text/strings.hpp"
 
@@ -42,7 +43,7 @@ void log_verdict(const Posterior& posterior, const ConvergenceLimits& limits, Lo
     std::vector<std::string> unsettled;
     for (const Parameter& parameter : posterior.parameters) {
       if (parameter.summary.rhat >= limits.rhat || parameter.summary.ess < limits.ess)
-        unsettled.push_back(parameter.name);
+        unsettled.push_back(parameter.label());
     }
     if (unsettled.empty()) return log.line("  Converged: {}.", run);
     return log.line("  Converged: {}. Still rough, and not waited for: {}.", run,
@@ -120,7 +121,8 @@ std::string describe(const Convergence& convergence) {
 void log_summary(const FitTables& fit, const ConvergenceLimits& limits, Log& log) {
   using Role = Parameter::Role;
   const Posterior& posterior = fit.posterior;
-  log.line("\n{}: {}, {}", fit.trait.name, count_of(fit.trait.rows.size(), "individual"),
+  const Index recorded = fit.trait.rows.size() - fit.trait.missing.size();
+  log.line("\n{}: {}, {}", fit.trait.name, count_of(recorded, "individual"),
            count_of(posterior.markers.usable, "marker"));
   if (const Index set_aside = posterior.markers.effect.size() - posterior.markers.usable;
       set_aside > 0) {
@@ -136,11 +138,14 @@ void log_summary(const FitTables& fit, const ConvergenceLimits& limits, Log& log
   if (posterior.is_bayesian())
     log_parameter(posterior.find("n_included", Role::prior), "markers with an effect", log);
   if (!posterior.regions.pip.empty()) log_regions(fit, log);
+  if (!posterior.markers.median.empty()) log_groups_and_rows(fit, log);
   if (!posterior.is_bayesian()) log_path(fit, log);
   if (!posterior.pairs.markers.empty()) log_pairs(fit, log);
-  log.line("  genetic values for {}, {} of them without a record",
-           count_of(posterior.genetic_values.size(), "individual"),
-           posterior.genetic_values.size() - fit.trait.rows.size());
+  if (!posterior.is_study) {
+    log.line("  genetic values for {}, {} of them without a record",
+             count_of(posterior.genetic_values.size(), "individual"),
+             posterior.genetic_values.size() - recorded);
+  }
   if (posterior.is_bayesian()) log_verdict(posterior, limits, log);
 }
 

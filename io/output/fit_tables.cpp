@@ -30,6 +30,12 @@ Real shared(std::vector<double> values) {
   };
 }
 
+Count in_best_model(const Posterior& posterior) {
+  return [&](Index unit) {
+    return std::ranges::binary_search(posterior.best_model.members, unit) ? 1 : 0;
+  };
+}
+
 /// The columns "q_value" and "selected", if there are PIPs.
 template <class Cells>
 void add_q_values(std::span<const double> pips, double fdr, const Cells& cells, Table& table) {
@@ -48,7 +54,12 @@ void add_estimates(const Posterior& posterior, const MarkerPosterior& fitted, co
     if (!values.empty()) table.columns.push_back({name, cells(Table::of(values))});
   };
   add("sd", fitted.sd);
+  add("median", fitted.median);
   add("pip", fitted.pip);
+  add("lower", fitted.lower);
+  add("upper", fitted.upper);
+  add("prob_positive", fitted.positive);
+  add("prob_negative", fitted.negative);
   add("penalty_weight", fitted.penalty_weight);
   if (!posterior.path.has_tests) return;
   const double df = posterior.path.fit().size.observations - posterior.path.fit().size.df;
@@ -69,17 +80,21 @@ void add_estimates(const Posterior& posterior, const MarkerPosterior& fitted, co
 Table FitTables::markers() const {
   const MarkerPosterior& fitted = posterior.markers;
   Table table = rows.table(trait.name, fitted.mean_value);
+  if (posterior.is_study)
+    table.columns.insert(table.columns.begin() + 1, {"term", Table::constant(trait.name)});
   table.columns.push_back({"effect", rows.numbers(fitted.effect, 0)});
   const auto cells = [this](const Real& value) { return rows.cells<Real>(value, NAN); };
   add_estimates(posterior, fitted, cells, table);
-  if (!fitted.pip.empty() && posterior.is_sampled()) {
+  if (posterior.has_sampled_pips() && !posterior.selects_groups) {
     add_bayes_factors(rows.cells<std::function<BayesFactor(Index)>>(
                           [this](Index index) { return posterior.marker_bayes_factor(index); }, {}),
                       table);
   }
-  if (posterior.is_bayesian()) {
+  if (!fitted.log10_bf_alone.empty())
     table.columns.push_back({"log10_bf_alone", rows.numbers(fitted.log10_bf_alone, NAN)});
-  } else {
+  if (!fitted.median.empty() && !posterior.selects_groups)
+    table.columns.push_back({"in_best_model", rows.cells<Count>(in_best_model(posterior), 0)});
+  if (!posterior.is_bayesian()) {
     table.columns.push_back(
         {"selected",
          rows.cells<Count>([&](Index index) { return fitted.effect[index] != 0 ? 1 : 0; }, 0)});
@@ -100,12 +115,15 @@ Table FitTables::groups() const {
     Index size = 0;
     Index with_effects = 0;
     double squares = 0;
+    Index with_medians = 0;
   };
   const auto sums = std::make_shared<std::vector<Sums>>(marker_groups.names.size());
   for (Index index = 0; index < marker_groups.group_of.size(); ++index) {
     const double effect = posterior.markers.effect[index];
     Sums& own = (*sums)[marker_groups.group_of[index]];
-    own = {own.size + 1, own.with_effects + (effect != 0 ? 1 : 0), own.squares + effect * effect};
+    own = {own.size + 1, own.with_effects + (effect != 0 ? 1 : 0), own.squares + effect * effect,
+           own.with_medians +
+               (posterior.selects_groups && posterior.markers.median[index] != 0 ? 1 : 0)};
   }
   Table table{
       sums->size(),
@@ -115,6 +133,11 @@ Table FitTables::groups() const {
   if (posterior.is_bayesian()) {
     table.columns.push_back({"pip", Table::of(posterior.group_pips)});
     add_q_values(posterior.group_pips, fdr, std::identity{}, table);
+    if (posterior.selects_groups) {
+      table.columns.push_back(
+          {"n_medians", Count([=](Index row) { return (*sums)[row].with_medians; })});
+      table.columns.push_back({"in_best_model", in_best_model(posterior)});
+    }
   } else {
     table.columns.push_back(
         {"selected", Count([=](Index row) { return (*sums)[row].with_effects > 0 ? 1 : 0; })});
@@ -285,14 +308,15 @@ Table FitTables::overview() const {
   const Convergence& convergence = posterior.convergence;
   return {1,
           {{"trait", Table::constant(trait.name)},
-           {"individuals", count(trait.rows.size())},
+           {"individuals", count(trait.rows.size() - trait.missing.size())},
            {"intercept", real(posterior.intercept())},
-           {"logistic", count(posterior.is_logistic() ? 1 : 0)},
+           {"logistic", count(posterior.is_logistic ? 1 : 0)},
            {"kept_sweeps", count(posterior.kept_sweeps)},
            {"converged", count(convergence.passed ? 1 : 0)},
            {"rhat", real(convergence.rhat)},
            {"ess", real(convergence.ess)},
-           {"pip_error", real(convergence.pip_error)}}};
+           {"pip_error", real(convergence.pip_error)},
+           {"best_model_frequency", real(posterior.best_model.frequency)}}};
 }
 
 }  // namespace winnow

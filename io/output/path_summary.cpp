@@ -10,7 +10,8 @@
 namespace winnow {
 namespace {
 
-void log_choice(const TunedPath& path, Log& log) {
+void log_choice(const Posterior& posterior, Log& log) {
+  const TunedPath& path = posterior.path;
   constexpr std::array ways{"cross-validation", "cross-validation, within one standard error",
                             "AIC", "BIC", "the extended BIC"};
   const PathPoint& fit = path.fit();
@@ -26,7 +27,8 @@ void log_choice(const TunedPath& path, Log& log) {
   if (!std::isnan(fit.cv)) {
     log.line("  held-out {}{} {:.4g}, against {:.4g} at the path's start",
              fit.size.is_logistic ? "deviance" : "mean squared error",
-             path.responses > 1 ? ", summed over the traits," : "", fit.cv, path.points[0].cv);
+             posterior.responses > 1 && !posterior.is_study ? ", summed over the traits," : "",
+             fit.cv, path.points[0].cv);
   }
   if (path.tuning && fit.lambda > 0 && path.chosen > 0 && path.chosen + 1 == path.points.size()) {
     log.line(
@@ -41,7 +43,7 @@ void log_largest_effects(const FitTables& fit, Log& log) {
   const bool has_tests = posterior.path.has_tests;
   std::vector<Effect> effects = list_effects(markers.effect);
   log.line("  {} with an effect{}{}", count_of(effects.size(), "marker"),
-           posterior.is_logistic() ? " on the log odds" : "",
+           posterior.is_logistic ? " on the log odds" : "",
            effects.empty() ? "" : "; the strongest:");
   if (has_tests && effects.size() < markers.usable) {
     log.line("  ({} aliased: earlier ones determine them, so they get no estimate)",
@@ -66,7 +68,7 @@ void log_largest_effects(const FitTables& fit, Log& log) {
 
 void log_path(const FitTables& fit, Log& log) {
   const Posterior& posterior = fit.posterior;
-  log_choice(posterior.path, log);
+  log_choice(posterior, log);
   if (!fit.marker_groups.names.empty()) {
     const Table groups = fit.groups();
     const auto& is_selected = std::get<Table::Count>(

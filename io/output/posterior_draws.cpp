@@ -79,14 +79,18 @@ void PosteriorDraws::write(const Hdf5& file) const {
     }
   };
   for (const auto& [role, names] : names_) {
-    if (role == Parameter::Role::prior || role == Parameter::Role::likelihood) {
+    const std::string array(Parameter::array_name(role));
+    if (array.empty()) {
       for (const std::string& name : names) write_variable(name, {&name, 1}, role);
       continue;
     }
-    const bool is_random = role == Parameter::Role::random;
-    axes.push_back(add_axis(group, is_random ? "factor" : "covariate", named(names)));
+    std::string axis = role == Parameter::Role::random ? "factor" : "covariate";
+    if (role > Parameter::Role::random) axis = "other_trait";
+    axes.push_back(std::ranges::count(group.children(), axis) > 0
+                       ? group.child(axis)
+                       : add_axis(group, axis, named(names)));
     shape.push_back(names.size());
-    write_variable(is_random ? "random_variance" : "covariate_effect", names, role);
+    write_variable(array, names, role);
     axes.pop_back();
     shape.pop_back();
   }

@@ -1,8 +1,11 @@
 #include "io/output/simulation_files.hpp"
 
+#include <algorithm>
+#include <deque>
 #include <filesystem>
 
 #include "engine/error.hpp"
+#include "engine/parallel/shard.hpp"
 #include "io/bed_format.hpp"
 #include "io/output/text_table.hpp"
 #include "kernels/bed_repacker.hpp"
@@ -22,10 +25,13 @@ Table::Text numbered_cells(std::string_view stem, IndexOfRow index_of_row) {
   };
 }
 
-Table by_individual(std::string_view stem, const std::vector<std::span<const double>>& columns) {
-  Table table{columns[0].size(), {{"id", numbered_cells("ind", std::identity{})}}};
+Table by_individual(std::string_view stem, const std::vector<std::span<const double>>& columns,
+                    MarkerRange individuals) {
+  Table table{individuals.size(),
+              {{"id", numbered_cells("ind", [=](Index row) { return individuals.first + row; })}}};
   for (const std::span values : columns) {
-    table.columns.push_back({numbered(stem, table.columns.size() - 1), Table::of(values)});
+    table.columns.push_back(
+        {numbered(stem, table.columns.size() - 1), Table::of(values.subspan(individuals.first))});
   }
   return table;
 }
@@ -50,55 +56,110 @@ Table truth_of(Index trait, std::span<const SimulatedPair> pairs) {
        {"variance", Table::Real([=](Index row) { return pairs[row].variance; })}}};
 }
 
+/// The genotypes, traits and covariates of all individuals, or of one study's.
+class SampleFiles {
+ public:
+  SampleFiles(const std::string& prefix, MarkerRange individuals)
+      : individuals_(individuals),
+        bed_(prefix + ".bed"),
+        bim_(prefix + ".bim"),
+        fam_(prefix + ".fam"),
+        pheno_(prefix + ".pheno.csv", ','),
+        covar_(prefix + ".covar.csv", ','),
+        column_(bed_column_bytes(individuals.size()), '\0') {
+    for (Index individual = individuals.first; individual < individuals.last; ++individual) {
+      fam_.write(fmt::format("{0} {0} 0 0 0 -9\n", numbered("ind", individual)));
+    }
+    bed_.write(bed_magic);
+  }
+
+  void add(const SimulatedMarker& marker, std::span<const std::uint8_t> codes) {
+    kernels::pack_bed_column(codes.subspan(individuals_.first, individuals_.size()),
+                             reinterpret_cast<std::uint8_t*>(column_.data()));
+    bed_.write(column_);
+    bim_.write(fmt::format("{}\t{}\t0\t{}\tA\tG\n", marker.chromosome,
+                           numbered("snp", marker.index), marker.position));
+  }
+
+  void commit(std::span<const SimulatedTrait> traits,
+              std::span<const std::vector<double>> covariates) {
+    std::vector<std::span<const double>> columns;
+    std::ranges::transform(traits, std::back_inserter(columns), &SimulatedTrait::values);
+    pheno_.append(by_individual("trait", columns, individuals_));
+    if (!covariates.empty()) {
+      covar_.append(
+          by_individual("covariate", {covariates.begin(), covariates.end()}, individuals_));
+      covar_.commit();
+    }
+    for (PendingFile* file : {&bed_, &bim_, &fam_}) file->commit();
+    pheno_.commit();
+  }
+
+ private:
+  MarkerRange individuals_;
+  PendingFile bed_;
+  PendingFile bim_;
+  PendingFile fam_;
+  TextTable pheno_;
+  TextTable covar_;
+  std::string column_;
+};
+
+void refuse_to_replace(const std::string& path, const std::string& prefix) {
+  if (!std::filesystem::exists(path) || std::filesystem::exists(prefix + ".truth.tsv")) return;
+  throw InputError("{} exists, and was not simulated; choose another --out", path);
+}
+
 }  // namespace
 
+std::vector<std::string> sample_prefixes(const SimulationOptions& options,
+                                         const std::string& prefix) {
+  if (options.studies == 0) return {prefix};
+  std::vector<std::string> prefixes;
+  while (prefixes.size() < options.studies)
+    prefixes.push_back(prefix + numbered(".study", prefixes.size()));
+  return prefixes;
+}
+
 void write_simulation(const SimulationOptions& options, const std::string& prefix) {
-  for (const char* ending : {".bed", ".bim", ".fam", ".pheno.csv", ".covar.csv"}) {
-    if (std::filesystem::exists(prefix + ending) &&
-        !std::filesystem::exists(prefix + ".truth.tsv")) {
-      throw InputError("{}{} exists, and was not simulated; choose another --out", prefix, ending);
-    }
+  const std::vector<std::string> prefixes = sample_prefixes(options, prefix);
+  if (options.group_size > 0) refuse_to_replace(prefix + ".groups.csv", prefix);
+  std::deque<SampleFiles> samples;
+  for (const std::string& own : prefixes) {
+    for (const char* ending : {".bed", ".bim", ".fam", ".pheno.csv", ".covar.csv"})
+      refuse_to_replace(own + ending, prefix);
+    const auto start = [&](Index sample) { return options.individuals * sample / prefixes.size(); };
+    samples.emplace_back(own, MarkerRange{start(samples.size()), start(samples.size() + 1)});
   }
-  PendingFile bed(prefix + ".bed");
-  PendingFile bim(prefix + ".bim");
-  PendingFile fam(prefix + ".fam");
-  TextTable pheno(prefix + ".pheno.csv", ',');
-  TextTable covar(prefix + ".covar.csv", ',');
   TextTable truth(prefix + ".truth.tsv");
   TextTable true_pairs(prefix + ".truth_pairs.tsv");
 
-  for (Index individual = 0; individual < options.individuals; ++individual) {
-    fam.write(fmt::format("{0} {0} 0 0 0 -9\n", numbered("ind", individual)));
-  }
-  bed.write(bed_magic);
-  std::string column(bed_column_bytes(options.individuals), '\0');
   const Simulation simulation =
       simulate(options, [&](const SimulatedMarker& marker, std::span<const std::uint8_t> codes) {
-        kernels::pack_bed_column(codes, reinterpret_cast<std::uint8_t*>(column.data()));
-        bed.write(column);
-        bim.write(fmt::format("{}\t{}\t0\t{}\tA\tG\n", marker.chromosome,
-                              numbered("snp", marker.index), marker.position));
+        for (SampleFiles& sample : samples) sample.add(marker, codes);
       });
-
-  std::vector<std::span<const double>> traits;
-  for (const SimulatedTrait& trait : simulation.traits) {
-    truth.append(truth_of(traits.size(), trait.qtl));
-    true_pairs.append(truth_of(traits.size(), trait.pairs));
-    traits.emplace_back(trait.values);
+  const std::span traits(simulation.traits);
+  for (Index trait = 0; trait < traits.size(); ++trait) {
+    truth.append(truth_of(trait, traits[trait].qtl));
+    true_pairs.append(truth_of(trait, traits[trait].pairs));
   }
-  pheno.append(by_individual("trait", traits));
-  if (options.covariates > 0) {
-    covar.append(
-        by_individual("covariate", {simulation.covariates.begin(), simulation.covariates.end()}));
-    covar.commit();
+  for (Index at = 0; at < samples.size(); ++at)
+    samples[at].commit(options.studies == 0 ? traits : traits.subspan(at, 1),
+                       simulation.covariates);
+  if (options.group_size > 0) {
+    TextTable groups(prefix + ".groups.csv", ',');
+    groups.append({options.markers,
+                   {{"marker", numbered_cells("snp", std::identity{})},
+                    {"group", numbered_cells(
+                                  "group", [&](Index row) { return row / options.group_size; })}}});
+    groups.commit();
   }
   if (options.pairs > 0) {
     true_pairs.commit();
   } else {
     std::filesystem::remove(true_pairs.file().path());
   }
-  for (PendingFile* file : {&bed, &bim, &fam}) file->commit();
-  for (TextTable* table : {&pheno, &truth}) table->commit();
+  truth.commit();
 }
 
 }  // namespace winnow

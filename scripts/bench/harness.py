@@ -65,12 +65,19 @@ def fit_words(data: Data, *options: object) -> list[object]:
     return [WINNOW, "fit", *data.words(), "--iterations", data.iterations, *defaults, *options]
 
 
-def winnow(data: Data, *options: object, launcher: Sequence[str] = (), out: str = "fit") -> Fit:
+def sampling_seconds(out: str) -> float:
     import h5py  # installed by then
+
+    with h5py.File(f"{out}.h5") as file:
+        return float(file.attrs["sampling_microseconds"]) / 1e6
+
+
+def winnow(data: Data, *options: object, launcher: Sequence[str] = (), out: str = "fit") -> Fit:
+    import h5py
 
     seconds = seconds_of(*launcher, *fit_words(data, *options, "--out", out))
     with h5py.File(f"{out}.h5") as file:
-        return Fit(seconds, file.attrs["sampling_microseconds"] / 1e6 / data.iterations,
+        return Fit(seconds, sampling_seconds(out) / data.iterations,
                    list(file["markers"].get("pip", [])[:]))
 
 
@@ -118,8 +125,9 @@ def report(what: str, first: float, second: float, unit: str, target: str) -> No
           flush=True)
 
 
-def simulate(name: str, individuals: int, markers: int, iterations: int, *options: object) -> Data:
-    run(WINNOW, "simulate", "--individuals", individuals, "--markers", markers, "--qtl", 200,
+def simulate(name: str, individuals: int, markers: int, iterations: int, *options: object,
+             qtl: int = 200) -> Data:
+    run(WINNOW, "simulate", "--individuals", individuals, "--markers", markers, "--qtl", qtl,
         "--out", name, *options)
     return Data(f"{individuals:,} x {markers:,}", Path(name), Path(f"{name}.pheno.csv"), "trait1",
                 iterations, 100)

@@ -26,10 +26,12 @@ column_of <- function(path, name) {
   table <- read.csv(path, colClasses = c(id = "character"))
   table[match(rownames(x), table$id), name]
 }
-y <- column_of(arguments$pheno, arguments$trait)
+traits <- strsplit(arguments$trait, ",")[[1]]
+if (arguments$trait == "all") traits <- names(read.csv(arguments$pheno))[-1]
+y <- drop(as.matrix(column_of(arguments$pheno, traits)))
 held_out <- if (is.null(arguments$folds)) NULL else column_of(arguments$folds, "fold")
 # So that no timing includes loading a package.
-for (package in intersect(c("glmnet", "adelie"), sub("cv_", "", arguments$task))) {
+for (package in intersect(c("glmnet", "adelie", "MBSGS"), sub("cv_", "", arguments$task))) {
   suppressMessages(library(package, character.only = TRUE))
 }
 seconds_of <- function(work) system.time(work)[["elapsed"]]
@@ -57,7 +59,23 @@ penalised <- function(solve) {
   squares / (2 * nrow(x)) + fit$lambda * penalties
 }
 
+# The difference between two lengths of run, which leaves out what precedes the sweeps.
+time_sweeps <- function(run) {
+  seconds <- sapply(c(iterations / 5, iterations), function(length) seconds_of(run(length)))
+  cat(seconds[2], diff(seconds) / (0.8 * iterations), "\n")
+  NULL
+}
+
 tasks <- list(
+  MBSGS = function() time_sweeps(function(length) {
+    fit <- if (arguments$model == "MBGL-SS") MBSGS::MBGLSS else MBSGS::MBSGSSS
+    fit(scale(y), x, group_size = rep(5, ncol(x) / 5), niter = length, burnin = length - 10,
+        num_update = 1, niter.update = 5)
+  }),
+  bglr_multitrait = function() time_sweeps(function(length) {
+    BGLR::Multitrait(y = y, ETA = list(list(X = x, model = arguments$model)), nIter = length,
+                     burnIn = 50, saveAt = paste0(arguments$out, "."), verbose = FALSE)
+  }),
   glmnet = function() penalised(function(x, starts) {
     fit <- glmnet::glmnet(x, y, lambda.min.ratio = 0.05, standardize = FALSE, type.gaussian = "naive")
     list(effects = fit$beta, lambda = fit$lambda)
@@ -96,16 +114,11 @@ tasks <- list(
     }
     predictions
   },
-  # The difference between two lengths leaves out the set-up.
-  hibayes = function() {
-    seconds <- sapply(c(iterations / 5, iterations), function(length) {
-      seconds_of(hibayes::ibrm(y ~ 1, data.frame(id = rownames(x), y = y), M = x,
-                               M.id = rownames(x), method = arguments$model, niter = length,
-                               nburn = length - 10, threads = 1, verbose = FALSE))
-    })
-    cat(seconds[2], diff(seconds) / (0.8 * iterations), "\n")
-    NULL
-  },
+  hibayes = function() time_sweeps(function(length) {
+    hibayes::ibrm(y ~ 1, data.frame(id = rownames(x), y = y), M = x, M.id = rownames(x),
+                  method = arguments$model, niter = length, nburn = length - 10, threads = 1,
+                  verbose = FALSE)
+  }),
   # At winnow's prior odds. With folds, it fits all but the first, and writes the predictions.
   varbvs = function() {
     training <- !is.na(y) & (if (is.null(held_out)) TRUE else held_out != 1)

@@ -1,7 +1,10 @@
+#include <armadillo>
+
 #include <boost/math/distributions/gamma.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/test/unit_test.hpp>
 
+#include "engine/random_pool.hpp"
 #include "tests/support/problem.hpp"
 
 using namespace winnow;
@@ -53,6 +56,36 @@ BOOST_AUTO_TEST_CASE(gammas_in_bulk_are_independent_and_gamma) {
   for (const double shape : {1.0, 2.0, 2.5}) {
     check_draws([=](Rng& rng, auto values) { rng.fill_gamma(shape, values); },
                 [=](double x) { return boost::math::gamma_p(shape, x); });
+  }
+}
+
+BOOST_AUTO_TEST_CASE(polya_gamma_draws_have_their_laplace_transform_and_moments) {
+  constexpr Index count = 400'000;
+  RandomPool random(Rng(1, Stream::sweep));
+  for (const double tilt : {0.0, 0.5, -1.5, 3.1, 3.2, 12.0, -80.0}) {
+    arma::vec draws(count);
+    draws.imbue([&] { return random.polya_gamma(tilt); });
+    const auto has_mean = [](const arma::vec& values, double mean) {
+      return std::abs(arma::mean(values) - mean) < 4 * arma::stddev(values) / std::sqrt(count);
+    };
+    BOOST_TEST(has_mean(draws, tilt == 0 ? 0.25 : std::tanh(tilt / 2) / (2 * tilt)));
+    if (tilt == 0) BOOST_TEST(has_mean(arma::square(draws - 0.25), 1.0 / 24));
+    for (const double rate : {1.0, 10.0, 60.0}) {
+      BOOST_TEST(has_mean(arma::exp(-rate * draws),
+                          std::cosh(tilt / 2) / std::cosh(std::sqrt(tilt * tilt / 4 + rate / 2))));
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(positive_normals_have_their_mean_far_into_the_tail) {
+  constexpr Index count = 100'000;
+  RandomPool random(Rng(2, Stream::sweep));
+  for (const double mean : {3.0, 0.2, -0.5, -4.0, -60.0}) {
+    arma::vec draws(count);
+    draws.imbue([&] { return random.positive_normal(mean); });
+    const double exact =
+        mean + std::exp(-mean * mean / 2 - log_normal_cdf(mean)) / std::sqrt(2 * arma::datum::pi);
+    BOOST_TEST(std::abs(arma::mean(draws) - exact) < 4 * arma::stddev(draws) / std::sqrt(count));
   }
 }
 

@@ -42,6 +42,15 @@ def simulate(prefix, **options):
     return ["--bfile", prefix, "--pheno", f"{prefix}.pheno.csv", *covar]
 
 
+def simulated_studies(count, **options):
+    simulate("sim", studies=count, **options)
+    kinds = ["", ".pheno.csv", *([".covar.csv"] if options.get("covariates") else [])]
+    return [
+        word for number in range(1, count + 1) for word in
+        ["--study", ",".join([f"study{number}", *(f"sim.study{number}{kind}" for kind in kinds)])]
+    ]
+
+
 def table_bytes(prefix):
     tables = [path.read_bytes() for path in sorted(Path().glob(f"{prefix}.*.tsv"))]
     assert tables

@@ -146,8 +146,9 @@ def test_the_false_share_is_the_reported_one_for_traits_from_the_prior():
         is_qtl = rng.random((TRAITS, MARKERS)) < 0.025
         traits = noise + stats.zscore(calls) @ (is_qtl *
                                                 rng.normal(0, np.sqrt(0.1), is_qtl.shape)).T
-        method = Method("fit --fdr 0.2 --fix inclusion_probability=0.025 --fix variance_ratio=0.1",
-                        column="selected")
+        method = Method(
+            "fit --fdr 0.2 --fix inclusion_probability=0.025 --fix slab_variance_ratio=0.1",
+            column="selected")
         selected = method.run(calls, traits, seed, [])
         sizes = np.maximum(selected.sum(axis=1), 1)
         false += list((selected & ~is_qtl).sum(axis=1) / sizes)

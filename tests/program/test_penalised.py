@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from scipy import linalg, special
 
+from optimality import MIXTURES, violation, write_groups
 from support import (DATA, Study, column, needs_real_data, parameter, real_data, reference, refusal,
-                     residuals, rows, stored, winnow, write_columns, write_geno, write_table)
+                     residuals, rows, stored, winnow, write_columns, write_geno)
 
 
 def effects_of(traits=1):
@@ -48,32 +49,6 @@ def test_glmnet_s_predictions_on_wheat_s_folds():
     pooled = [float(row["mse"]) for row in rows("winnow-cv.cv.tsv") if row["fold"] == "all"]
     expected = [float(row["lasso_cv_mse"]) for row in reference("wheat", "prediction")]
     assert pooled == pytest.approx(expected, rel=1e-4)
-
-
-def violation(scores, effects, groups, rows_part, group_part, ridge_part):
-    """The largest, from the definitions. Scores are X'R / n, and effects standardised."""
-    worst = 0
-    for group in np.unique(groups):
-        score, effect = scores[groups == group], effects[groups == group]
-        whole = group_part * np.sqrt(len(effect))
-        sizes = np.linalg.norm(effect, axis=1)
-        beyond = np.maximum(np.linalg.norm(score[sizes == 0], axis=1) - rows_part, 0)
-        if not sizes.any():
-            worst = max(worst, np.linalg.norm(beyond) - whole)
-            continue
-        pulls = rows_part / sizes[sizes > 0] + whole / np.linalg.norm(effect) + ridge_part
-        worst = max(worst, *beyond,
-                    np.abs(score[sizes > 0] - pulls[:, None] * effect[sizes > 0]).max())
-    return worst
-
-
-def write_groups(groups):
-    return write_table("groups.csv", ["marker", "group"],
-                       [[f"snp{at + 1}", f"g{group}"] for at, group in enumerate(groups)])
-
-
-MIXTURES = {"ridge": (0, 0, 1), "lasso": (1, 0, 0), "elastic-net": (0.5, 0, 0.5),
-            "group-lasso": (0, 1, 0), "sparse-group-lasso": (0.5, 0.5, 0)}
 
 
 def assert_optimal(study, model, response, groups, *options):
@@ -345,7 +320,8 @@ def test_refusals():
             ("--model lasso --lambda -1", "from 0"), ("--model lasso --lambda 0", "no unique fit"),
             ("--model lasso --screen 0", "whole number"), ("--model lasso:vb", "does not exist")]:
         assert cause in refusal("fit", *study.words(), *options.split())
-    assert "lasso" in refusal("fit", *study.words(s=study.cases), "--family", "binomial")
+    assert "lasso" in refusal("fit", *study.words(s=study.cases), "--family", "binomial",
+                              "--model", "bayes-r")
     one_case = study.words(s=np.arange(211) // 210)
     assert "--tune bic" in refusal("fit", *one_case, "--model", "lasso", ranks=2)
     assert not list(Path().glob("winnow.*.tsv"))

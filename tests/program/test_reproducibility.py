@@ -10,7 +10,7 @@ import h5py
 import pytest
 
 from support import (MPIRUN, SHRINKAGE, VARIATIONAL, command, launch, read_calls, read_trait, rows,
-                     simulate, table_bytes, winnow, write_columns, write_geno)
+                     simulate, simulated_studies, table_bytes, winnow, write_columns, write_geno)
 
 GRIDS = [(1, 2, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (3, 1, 1), (3, 2, 2), (3, 1, 3)]
 
@@ -86,6 +86,37 @@ def test_replicates(three_traits, options):
     verb, *options = options.split()
     assert_same_on_all_grids([*three_traits, "--trait", "a,c", *options], [(2, 2, 1), (4, 1, 2)],
                              verb)
+
+
+GROUP_FITS = [
+    "group-spike-slab --joint 500", "sparse-group-spike-slab --joint 1300",
+    "spike-slab --joint 1300", "spike-slab --family=binomial 1300", "group-spike-slab --study 1300",
+    "sparse-group-spike-slab --study 300"
+]
+
+
+def group_fit(text):
+    model, response, markers = text.split()
+    design = {
+        "individuals": 531, "markers": markers, "group_size": 7, "qtl": 6, "covariates": 1,
+        "missing_rate": 0.01
+    }
+    words = ["--model", model, "--groups", "sim.groups.csv"]
+    if response == "--study":
+        return [*simulated_studies(2, **design), *words]
+    if response == "--joint":
+        design.update(traits=2, shared_qtl="true", missing_traits=0.1 if "sparse" in model else 0)
+    else:
+        design.update(cases=0.4)
+    return [*simulate("sim", **design), *words, "--trait", "all", response]
+
+
+@pytest.mark.parametrize("fit", [*GROUP_FITS, "sparse-group-lasso --study 300"])
+def test_groups_traits_and_studies(fit):
+    arguments = [*group_fit(fit), "--iterations", 270, "--chains", 2, "--folds", 3]
+    assert_same_on_all_grids(arguments, [(2, 2, 1), (3, 1, 3)])
+    winnow("fit", *arguments, "--kernels", "portable")
+    assert table_bytes("winnow") == table_bytes("one")
 
 
 def test_the_automatic_stop(small):
@@ -203,6 +234,18 @@ def test_other_priors_resume(uneven, model):
                  "--burn-in", 10, "--chains", 1]
     winnow("fit", *arguments, "--out", "unbroken")
     stop_with_a_checkpoint(arguments)
+    assert "Resuming" in winnow("fit", *arguments, "--shards", 2, ranks=2).stdout
+    assert table_bytes("winnow") == table_bytes("unbroken")
+
+
+@pytest.mark.parametrize("fit", GROUP_FITS)
+def test_groups_traits_and_studies_resume(fit):
+    arguments = [*group_fit(fit), "--iterations", 4000, "--burn-in", 100, "--chains", 1]
+    winnow("fit", *arguments, "--out", "unbroken")
+    process = start([*arguments, "--checkpoint-every", 0.02])
+    wait_for("winnow.checkpoint/trait1-chain1.h5", process)
+    process.kill()
+    assert process.wait() == -signal.SIGKILL
     assert "Resuming" in winnow("fit", *arguments, "--shards", 2, ranks=2).stdout
     assert table_bytes("winnow") == table_bytes("unbroken")
 

@@ -1,0 +1,92 @@
+#include "engine/groups/group_layout.hpp"
+
+#include <armadillo>
+#include <numeric>
+
+#include "engine/data/design_algebra.hpp"
+#include "engine/error.hpp"
+
+namespace winnow {
+
+GroupLayout::GroupLayout(const Design& design, const Options& options)
+    : design_(design),
+      markers_(design.usable_in({0, design.shard().markers()})),
+      is_panel_(options.may_be_a_panel && markers_.size() <= 1024) {
+  sort_into_groups(options.group_of, 3000 / options.studies);
+  form_windows(options.regions);
+  compute_grams(options.with_eigenvectors);
+}
+
+void GroupLayout::sort_into_groups(std::span<const Index> group_of, Index largest_group) {
+  const auto label_of = [=](Index marker) { return group_of.empty() ? marker : group_of[marker]; };
+  std::ranges::stable_sort(markers_, {}, label_of);
+  std::vector<Index> starts;
+  for (Index column = 0; column < markers_.size(); ++column) {
+    if (column > 0 && label_of(markers_[column]) == labels_.back()) continue;
+    starts.push_back(column);
+    labels_.push_back(label_of(markers_[column]));
+  }
+  starts.push_back(markers_.size());
+  groups_ = Partition(std::move(starts));
+
+  constexpr Index most_entries = 100'000'000;
+  gram_starts_ = {0};
+  for (Index group = 0; group < groups(); ++group) {
+    const Index size = groups_[group].size();
+    gram_starts_.push_back(gram_starts_.back() + size * size);
+    if (size <= largest_group && gram_starts_.back() <= most_entries) continue;
+    throw InputError(
+        "--groups: with one of {} markers, the groups are too large to sample: each may have at "
+        "most {}, and their squared "
+        "sizes may sum to {}; divide them, or choose fewer markers with --screen or --extract",
+        size, largest_group, most_entries);
+  }
+}
+
+void GroupLayout::form_windows(const Partition* regions) {
+  if (is_panel_) {
+    windows_ = Partition({0, groups()});
+  } else if (regions != nullptr) {
+    windows_ = regions->restricted(markers_).joined(160).divided(320);
+  } else {
+    std::vector<Index> starts{0};
+    for (Index group = 0; group < groups(); ++group) {
+      if (group + 1 == groups() || groups_[group + 1].last - groups_[starts.back()].first > 512)
+        starts.push_back(group + 1);
+    }
+    windows_ = Partition(std::move(starts));
+  }
+  in_map_order_.resize(columns());
+  std::iota(in_map_order_.begin(), in_map_order_.end(), 0);
+  for (Index window = 0; window < windows_.size(); ++window) {
+    std::ranges::sort(
+        std::span(in_map_order_).subspan(columns_of(window).first, columns_of(window).size()), {},
+        [this](Index column) { return markers_[column]; });
+  }
+}
+
+void GroupLayout::compute_grams(bool with_eigenvectors) {
+  DesignAlgebra algebra(design_, 1);
+  grams_.resize(gram_starts_.back());
+  eigenvectors_.resize(with_eigenvectors ? grams_.size() : 0);
+  eigenvalues_.resize(with_eigenvectors ? columns() : 0);
+  for (Index group = 0; group < groups(); ++group) {
+    const std::span members =
+        std::span(markers_).subspan(groups_[group].first, groups_[group].size());
+    const Index size = members.size();
+    double* gram = &grams_[gram_starts_[group]];
+    *gram = design_.norms()[members[0]];
+    for (Index first = 0; size > 1 && first < size; first += LentColumns::most_at_once) {
+      const Index count = std::min(LentColumns::most_at_once, size - first);
+      algebra.gram(members.subspan(first, count), members, {gram + first * size, count * size});
+    }
+    if (!with_eigenvectors) continue;
+    arma::vec values;
+    arma::mat vectors;
+    arma::eig_sym(values, vectors, arma::symmatu(arma::mat(gram, size, size)));
+    std::ranges::copy(vectors, &eigenvectors_[gram_starts_[group]]);
+    std::ranges::copy(values.clamp(0, INFINITY), &eigenvalues_[groups_[group].first]);
+  }
+}
+
+}  // namespace winnow

@@ -1,0 +1,48 @@
+#include "engine/groups/group_likelihood.hpp"
+
+namespace winnow {
+
+GroupLikelihood::GroupLikelihood(const GroupLayout& layout, Index responses,
+                                 const InverseWishartPrior& prior)
+    : covariance_(responses, prior), layout_(layout) {
+  for (Index window = 0; window < layout.windows().size(); ++window)
+    stride_ = std::max(stride_, round_up(layout.columns_of(window).size(), 8));
+  scores_.assign(stride_ * responses, 0);
+}
+
+void GroupLikelihood::choose(Index window, std::span<const std::uint8_t> is_wanted) {
+  window_ = layout_.columns_of(window);
+  wanted_markers_.resize(window_.size());
+  wanted_places_.resize(window_.size());
+  Index count = 0;
+  for (const Index column : layout_.in_map_order(window)) {
+    wanted_markers_[count] = layout_.marker(column);
+    wanted_places_[count] = column - window_.first;
+    count += is_wanted.empty() ? 1 : is_wanted[column - window_.first];
+  }
+  wanted_markers_.resize(count);
+  products_.resize(count);
+}
+
+void GroupLikelihood::score(std::span<const Effect> changes, Residual& vector, Index response) {
+  if (wanted_markers_.empty()) return algebra_->subtract(changes, vector);
+  algebra_->subtract_and_score(changes, vector, wanted_markers_, products_);
+  double* scores = &scores_[response * stride_];
+  for (Index at = 0; at < products_.size(); ++at) scores[wanted_places_[at]] = products_[at];
+}
+
+Setting covariance_setting(bool is_logistic) {
+  return {is_logistic ? "effect_covariance" : "residual_covariance"};
+}
+
+InverseWishartPrior covariance_prior(const PriorOptions& options, bool is_logistic,
+                                     Index responses) {
+  const std::string name = covariance_setting(is_logistic).name;
+  const std::vector<double> given =
+      options.prior_of(name, {static_cast<double>(responses + 2), is_logistic ? 1 : 0.5});
+  InverseWishartPrior prior{given[0], given[1]};
+  for (const double value : options.value_of(name)) prior.fixed = value;
+  return prior;
+}
+
+}  // namespace winnow

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "engine/groups/group_likelihood.hpp"
+#include "engine/groups/group_odds.hpp"
+#include "engine/priors/model.hpp"
+
+namespace winnow {
+
+/// The Markov kernel of the models that decide a group's effects on all responses at once.
+/// Collective over the team.
+///
+/// A group without effects is visited only at its rate. Being visited is an auxiliary variable,
+/// given which the group's odds are divided by that rate, so any rates that do not depend on the
+/// group's own state leave the posterior as it is.
+class GroupSampler {
+ public:
+  struct Options {
+    bool is_logistic = false;
+    bool relocates = true;
+    Index cache_bytes = Index{16} << 20;
+  };
+
+  GroupSampler(const GroupLayout& layout, std::span<const Trait> traits, const Model& model,
+               const PriorOptions& priors, const Options& options);
+
+  void sweep(DesignAlgebra& algebra, RandomPool& random);
+
+  Index sweeps() const { return sweeps_; }
+  const GroupState& state() const { return state_; }
+  GroupRule& rule() { return *rule_; }
+  GroupLikelihood& likelihood() const { return *likelihood_; }
+  double inclusion_probability() const { return odds_.shared() / (1 + odds_.shared()); }
+  /// By column: the sums over sweeps of an unbiased estimate of its having effects.
+  std::span<const double> inclusion_sums() const { return inclusion_sums_; }
+  /// Clears those sums. If they cover any `sweeps`, it first sets the rates by them.
+  void restart_sums(Index sweeps);
+
+  void save(Snapshot& snapshot) const;
+  void load(const Snapshot& snapshot);
+
+ private:
+  void choose_visits(Index window, RandomPool& random);
+  /// `uniform` makes the first of its decisions.
+  void decide(Index group, double uniform, RandomPool& random);
+  void open(Index group);
+  /// To those of the conditional, or to none.
+  void set_effects(Index group, bool is_active);
+
+  // For groups of one with a common scale:
+  void decide_singles(MarkerRange groups, RandomPool& random);
+  void relocate(MarkerRange groups, RandomPool& random);
+  /// Of those from `first` on, were they without effects: rough ones, if the likelihood has them. 0
+  /// unless visited.
+  void compute_single_odds(MarkerRange groups, Index first);
+  double exact_log_bayes_factor(Index group);
+
+  const GroupLayout& layout_;
+  bool relocates_;
+  std::unique_ptr<GroupRule> rule_;
+  std::unique_ptr<GroupLikelihood> likelihood_;
+  GroupState state_;
+  GroupOdds odds_;
+  GroupConditional conditional_;
+  std::vector<float> rates_;
+  std::vector<double> inclusion_sums_;
+  Index sweeps_ = 0;
+
+  std::vector<Index> visits_;
+  std::vector<std::uint8_t> is_wanted_;
+  std::vector<double> changes_;
+  std::vector<double> single_odds_;
+  std::vector<double> whitened_;
+  CrossProducts evidence_;
+};
+
+}  // namespace winnow

@@ -1,0 +1,322 @@
+#include <utility>
+
+#include "engine/groups/gram_rows.hpp"
+#include "engine/groups/group_likelihood.hpp"
+#include "engine/groups/missing_responses.hpp"
+#include "engine/likelihoods/gaussian.hpp"
+#include "kernels/dense.hpp"
+#include "kernels/instruction_set.hpp"
+
+namespace winnow {
+namespace {
+
+/// What windows and panels share: a change corrects the window's scores through X'X.
+class JointGaussian : public GroupLikelihood {
+ public:
+  JointGaussian(const GroupLayout& layout, std::span<const Trait> traits,
+                const PriorOptions& options, Index cache_bytes)
+      : GroupLikelihood(layout, traits.size(), covariance_prior(options, false, traits.size())),
+        traits_(traits),
+        gram_(layout, cache_bytes),
+        genetic_(traits.size() * traits.size()) {
+    for (const Trait& trait : traits) responses_.push_back(trait.response);
+  }
+
+  const double* scores_from(Index column) final { return &scores_[column - window_.first]; }
+
+  Curvature curvature(Index group, std::span<const double> /*scales*/) final {
+    return {.grams = layout().gram(group),
+            .eigenvectors = layout().eigenvectors(group),
+            .eigenvalues = layout().eigenvalues(group)};
+  }
+
+  void change(MarkerRange columns, std::span<const double> rows) override {
+    for (Index column = columns.first; column < columns.last;
+         ++column, rows = rows.subspan(responses())) {
+      if (rows[0] == 0) continue;
+      kernels::vectorised([gram = gram_.row(window_index_, column, *algebra_),
+                           scores = scores_.data(), changes = rows.data(), width = responses(),
+                           stride = stride_, count = window_.size()] {
+        for (Index k = 0; k < width; ++k) {
+          double* own = scores + k * stride;
+          const double change = changes[k];
+#pragma omp simd
+          for (Index at = 0; at < count; ++at) own[at] -= change * gram[at];
+        }
+      });
+    }
+  }
+
+  void end_sweep(const GroupState& state, CrossProducts& of_effects, RandomPool& random) override {
+    of_effects.count += static_cast<double>(design().covariates().degrees_of_freedom());
+    add_residual_products(state, of_effects.sums);
+    covariance_.draw(of_effects, random);
+  }
+
+  void record(const GroupState& state, RandomPool& random,
+              std::span<std::vector<double>> draws) final {
+    const Index width = responses();
+    std::ranges::fill(genetic_, 0);
+    if (!state.active_columns.empty()) add_genetic_products(state, genetic_);
+    const CovariateBasis& basis = design().covariates();
+    noise_.resize(basis.columns() * width);
+    for (Index column = 0; column < basis.columns(); ++column)
+      covariance_.draw_row(random, {&noise_[column * width], width});
+    for (Index k = 0; k < width; ++k) {
+      const double genetic =
+          std::max(genetic_[k * width + k], 0.0) / static_cast<double>(basis.degrees_of_freedom());
+      const auto append = std::back_inserter(draws[k]);
+      std::ranges::copy(GaussianLikelihood::variance_parameters(design(), responses_[k], genetic, 0,
+                                                                covariance_.at(k, k)),
+                        append);
+      std::ranges::copy(responses_[k].coefficients(basis, coordinates(state, k),
+                                                   [&, at = k]() mutable {
+                                                     return noise_[std::exchange(at, at + width)];
+                                                   }),
+                        append);
+      if (width == 1) continue;
+      append_correlations(covariance_.matrix(), k, draws[k]);
+      append_correlations(genetic_, k, draws[k]);
+    }
+  }
+
+ protected:
+  const Design& design() const { return layout().design(); }
+  // To lower triangles:
+  virtual void add_residual_products(const GroupState& state, std::span<double> sums) = 0;
+  virtual void add_genetic_products(const GroupState& state, std::span<double> sums) = 0;
+  /// Of a Residual.
+  virtual std::span<const double> coordinates(const GroupState& state, Index response) = 0;
+
+  std::span<const Trait> traits_;
+  std::vector<Response> responses_;
+  Index window_index_ = 0;
+
+ private:
+  void append_correlations(std::span<const double> triangle, Index response,
+                           std::vector<double>& draw) const {
+    const auto at = [&](Index first, Index second) {
+      return triangle[std::max(first, second) * responses() + std::min(first, second)];
+    };
+    for (Index other = 0; other < responses(); ++other) {
+      const double product = at(response, response) * at(other, other);
+      const double correlation = product > 0 ? at(response, other) / std::sqrt(product) : 0;
+      // One marker's are 1 or -1 but for rounding, which diagnostics on ranks would magnify.
+      draw.push_back(other == response
+                         ? 1
+                         : static_cast<float>(std::clamp(1.000001 * correlation, -1.0, 1.0)));
+    }
+  }
+
+  GramRows gram_;
+  std::vector<double> genetic_;
+  std::vector<double> noise_;
+};
+
+/// Scores each window against the residuals.
+class WindowedGaussian final : public JointGaussian {
+ public:
+  WindowedGaussian(const GroupLayout& layout, std::span<const Trait> traits,
+                   const PriorOptions& options, Index cache_bytes)
+      : JointGaussian(layout, traits, options, cache_bytes),
+        changes_(traits.size()),
+        has_missing_(std::ranges::any_of(
+            traits, [](const Trait& trait) { return !trait.missing.empty(); })) {
+    for (const Response& response : responses_)
+      residuals_.push_back(design().residual_of(response.values));
+  }
+
+  void begin_sweep(DesignAlgebra& algebra, RandomPool& random) override {
+    algebra_ = &algebra;
+    if (has_missing_)
+      draw_missing_responses(design(), traits_, covariance_, responses_, residuals_, random);
+  }
+
+  void open(Index window, std::span<const std::uint8_t> is_wanted) override {
+    window_index_ = window;
+    choose(window, is_wanted);
+    for (Index k = 0; k < responses(); ++k) score(take_changes(k), residuals_[k], k);
+  }
+
+  void change(MarkerRange columns, std::span<const double> rows) override {
+    JointGaussian::change(columns, rows);
+    for (Index at = 0; at < rows.size(); ++at) {
+      if (rows[at] != 0)
+        changes_[at % responses()].push_back(
+            {layout().marker(columns.first + at / responses()), rows[at]});
+    }
+  }
+
+  void end_sweep(const GroupState& state, CrossProducts& of_effects, RandomPool& random) override {
+    for (Index k = 0; k < responses(); ++k) algebra_->subtract(take_changes(k), residuals_[k]);
+    JointGaussian::end_sweep(state, of_effects, random);
+  }
+
+  void refresh(const GroupState& state, DesignAlgebra& algebra) override {
+    for (Index k = 0; k < responses(); ++k) {
+      residuals_[k] = design().residual_of(responses_[k].values);
+      algebra.subtract(state.effects_of(k), residuals_[k]);
+    }
+  }
+
+  void save(Snapshot& snapshot) const override {
+    snapshot["covariance"] = covariance_.matrix();
+    for (Index k = 0; k < responses(); ++k) {
+      save_residual("residual" + std::to_string(k), residuals_[k], snapshot);
+      snapshot["values" + std::to_string(k)] = responses_[k].values;
+      snapshot["coordinates" + std::to_string(k)] = responses_[k].coordinates;
+    }
+  }
+
+  void load(const Snapshot& snapshot) override {
+    covariance_.set(snapshot.at("covariance"));
+    for (Index k = 0; k < responses(); ++k) {
+      residuals_[k] = load_residual("residual" + std::to_string(k), snapshot);
+      responses_[k].values = snapshot.at("values" + std::to_string(k));
+      responses_[k].coordinates = snapshot.at("coordinates" + std::to_string(k));
+    }
+  }
+
+ private:
+  /// In the order of their markers, and one for each.
+  std::span<const Effect> take_changes(Index response) {
+    std::ranges::stable_sort(changes_[response], {}, &Effect::marker);
+    taken_.clear();
+    for (const Effect& change : changes_[response]) {
+      if (taken_.empty() || taken_.back().marker != change.marker)
+        taken_.push_back({change.marker, 0});
+      taken_.back().value += change.value;
+    }
+    changes_[response].clear();
+    return taken_;
+  }
+
+  void add_products(std::span<const Residual> vectors, std::span<double> sums) const {
+    for (Index k = 0; k < responses(); ++k) {
+      for (Index other = 0; other <= k; ++other)
+        sums[k * responses() + other] += design().dot(vectors[k], vectors[other]);
+    }
+  }
+
+  void add_residual_products(const GroupState& /*state*/, std::span<double> sums) override {
+    add_products(residuals_, sums);
+  }
+
+  void add_genetic_products(const GroupState& /*state*/, std::span<double> sums) override {
+    fitted_.resize(responses());
+    for (Index k = 0; k < responses(); ++k) {
+      fitted_[k] = design().residual_of(responses_[k].values);
+      fitted_[k].add(-1, residuals_[k]);
+    }
+    add_products(fitted_, sums);
+  }
+
+  std::span<const double> coordinates(const GroupState& /*state*/, Index response) override {
+    return residuals_[response].coordinates;
+  }
+
+  std::vector<Residual> residuals_;
+  std::vector<Residual> fitted_;
+  std::vector<std::vector<Effect>> changes_;  ///< that the residuals still lack
+  std::vector<Effect> taken_;
+  bool has_missing_;
+};
+
+/// Keeps all scores from sweep to sweep, and so never touches the individuals.
+class PanelGaussian final : public JointGaussian {
+ public:
+  PanelGaussian(const GroupLayout& layout, std::span<const Trait> traits,
+                const PriorOptions& options)
+      : JointGaussian(layout, traits, options, layout.columns() * layout.columns() * sizeof(float)),
+        first_scores_(scores_.size()),
+        trait_products_(responses() * responses()),
+        coordinates_(design().covariates().size()) {
+    DesignAlgebra algebra(design(), 1);
+    window_ = layout.columns_of(0);
+    for (Index k = 0; k < responses(); ++k) {
+      const Residual trait = design().residual_of(responses_[k].values);
+      const std::vector<double> scores = algebra.score_all(trait, Precision::full);
+      for (Index column = 0; column < layout.columns(); ++column)
+        first_scores_[k * stride_ + column] = scores[layout.marker(column)];
+      for (Index other = 0; other <= k; ++other)
+        trait_products_[k * responses() + other] =
+            design().dot(trait, design().residual_of(responses_[other].values));
+    }
+    std::ranges::copy(first_scores_, scores_.begin());
+    for (Index column = 0; column < layout.columns() && !coordinates_.empty(); ++column) {
+      Residual own = design().zero_residual();
+      algebra.subtract(std::array{Effect{layout.marker(column), 1}}, own);
+      loadings_.insert(loadings_.end(), own.coordinates.begin(), own.coordinates.end());
+    }
+  }
+
+  void begin_sweep(DesignAlgebra& algebra, RandomPool& /*random*/) override { algebra_ = &algebra; }
+  void open(Index /*window*/, std::span<const std::uint8_t> /*is_wanted*/) override {}
+
+  void refresh(const GroupState& state, DesignAlgebra& algebra) override {
+    algebra_ = &algebra;
+    std::ranges::copy(first_scores_, scores_.begin());
+    change(window_, state.effects);
+  }
+
+  void save(Snapshot& snapshot) const override {
+    snapshot["covariance"] = covariance_.matrix();
+    snapshot["scores"].assign(scores_.begin(), scores_.end());
+  }
+
+  void load(const Snapshot& snapshot) override {
+    covariance_.set(snapshot.at("covariance"));
+    std::ranges::copy(snapshot.at("scores"), scores_.begin());
+  }
+
+ private:
+  /// R'R = Y'Y - B'X'Y - R'X B, whose last term is the transpose of B'X'R.
+  void add_residual_products(const GroupState& state, std::span<double> sums) override {
+    for (Index at = 0; at < sums.size(); ++at) sums[at] += trait_products_[at];
+    for (const Index column : state.active_columns) {
+      const std::span row = state.row(column);
+      for (Index k = 0; k < responses(); ++k) {
+        for (Index other = 0; other <= k; ++other) {
+          sums[k * responses() + other] -= row[k] * first_scores_[other * stride_ + column] +
+                                           row[other] * scores_[k * stride_ + column];
+        }
+      }
+    }
+  }
+
+  void add_genetic_products(const GroupState& state, std::span<double> sums) override {
+    for (const Index column : state.active_columns) {
+      for (Index k = 0; k < responses(); ++k) {
+        const double fitted = first_scores_[k * stride_ + column] - scores_[k * stride_ + column];
+        for (Index other = 0; other <= k; ++other)
+          sums[k * responses() + other] += state.row(column)[other] * fitted;
+      }
+    }
+  }
+
+  std::span<const double> coordinates(const GroupState& state, Index response) override {
+    std::ranges::fill(coordinates_, 0);
+    for (Index at = 0; at < state.active_columns.size() && !coordinates_.empty(); ++at) {
+      const Index column = state.active_columns[at];
+      kernels::add_scaled(state.row(column)[response], &loadings_[column * coordinates_.size()],
+                          coordinates_);
+    }
+    return coordinates_;
+  }
+
+  std::vector<double> first_scores_;    ///< X'Y
+  std::vector<double> trait_products_;  ///< Y'Y
+  std::vector<double> loadings_;        ///< what an effect of 1 adds to the coordinates
+  std::vector<double> coordinates_;
+};
+
+}  // namespace
+
+std::unique_ptr<GroupLikelihood> joint_gaussian(const GroupLayout& layout,
+                                                std::span<const Trait> traits,
+                                                const PriorOptions& options, Index cache_bytes) {
+  if (layout.is_panel()) return std::make_unique<PanelGaussian>(layout, traits, options);
+  return std::make_unique<WindowedGaussian>(layout, traits, options, cache_bytes);
+}
+
+}  // namespace winnow

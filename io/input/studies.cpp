@@ -1,0 +1,57 @@
+#include "io/input/studies.hpp"
+
+#include <filesystem>
+
+#include <boost/algorithm/string/split.hpp>
+
+#include "engine/error.hpp"
+#include "io/text/strings.hpp"
+
+namespace winnow {
+namespace {
+
+constexpr Index most_studies = 50;
+
+Study open_study(const std::string& text, Index number, const InputOptions& options, Log& log) {
+  std::vector<std::string> parts;
+  boost::split(parts, text, [](char byte) { return byte == ','; });
+  for (std::string& part : parts) part = trim(part);
+  if (parts.size() < 3 || parts.size() > 4 || std::ranges::count(parts, "") > 0) {
+    throw InputError("--study needs NAME,GENOTYPES,PHENO or NAME,GENOTYPES,PHENO,COVAR, not {}",
+                     in_quotes(text));
+  }
+  InputOptions own = options;
+  const bool is_plink = parts[1].ends_with(".bed") || std::filesystem::exists(parts[1] + ".bed");
+  (is_plink ? own.bfile : own.geno) = parts[1];
+  own.pheno = parts[2];
+  own.covar = parts.size() == 4 ? parts[3] : "";
+  own.family = "binomial";
+  own.joint = false;
+  if (options.traits.size() > 1) own.traits = {options.traits[number]};
+  return {parts[0], own, open_genotypes(own, log)};
+}
+
+}  // namespace
+
+std::vector<Study> open_studies(const InputOptions& options, Log& log) {
+  const Index count = options.studies.size();
+  if (count > most_studies)
+    throw InputError("--study is given {} times, and the limit is {}; pool some of them", count,
+                     most_studies);
+  if (count > 0 && options.traits.size() > 1 && options.traits.size() != count) {
+    throw InputError("--trait names {} for {} studies; name one column for all, or one for each",
+                     count_of(options.traits.size(), "column"), count);
+  }
+  std::vector<Study> studies;
+  for (const std::string& text : options.studies) {
+    Study study = open_study(text, studies.size(), options, log);
+    if (std::ranges::count(studies, study.name, &Study::name) > 0)
+      throw InputError("--study names {} twice; give each its own name", in_quotes(study.name));
+    if (!studies.empty())
+      study.first = studies.back().first + studies.back().genotypes->roster().size();
+    studies.push_back(std::move(study));
+  }
+  return studies;
+}
+
+}  // namespace winnow
