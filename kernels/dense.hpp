@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "kernels/tile.hpp"
+
 namespace winnow::kernels {
 
 /// Call once, before any parallel region: BLAS must run on the calling thread, or its sums would
@@ -19,5 +21,20 @@ double sum(std::span<const double> values);
 void add_scaled(double factor, const double* from, std::span<double> to);
 
 double largest_magnitude(std::span<const double> values);
+
+// For vectors that are often too short to be worth a call:
+inline constexpr Index least_worth_a_call = 20;
+
+inline double dot_of_any_length(const double* first, const double* second, Index count) {
+  if (count >= least_worth_a_call) return dot({first, count}, second);
+  double sum = 0;
+  for (Index at = 0; at < count; ++at) sum += first[at] * second[at];
+  return sum;
+}
+
+inline void add_scaled_of_any_length(double factor, const double* from, double* to, Index count) {
+  if (count >= least_worth_a_call) return add_scaled(factor, from, {to, count});
+  for (Index at = 0; at < count; ++at) to[at] += factor * from[at];
+}
 
 }  // namespace winnow::kernels

@@ -141,3 +141,23 @@ plant_mistake(rounding_the_quota_up
 plant_mistake(rescaling_each_perturbed_penalty
   resampling_tests/a_perturbed_fit_meets_its_optimality_conditions engine/selection/reweighted_lasso.cpp
   "false, divisor)" "false)")
+
+plant_mistake(shaping_a_group_as_for_one_trait
+  group_geweke_tests/groups_keep_their_prior engine/priors/group_spike_slab.cpp
+  "problem_.responses * problem_.layout[group].size()" "problem_.layout[group].size()")
+
+plant_mistake(summing_scales_for_their_squares
+  group_geweke_tests/sparse_groups_keep_it_over_studies engine/priors/sparse_group_spike_slab.cpp
+  "weight_of(group) * scale * scale;" "weight_of(group) * scale;")
+
+plant_mistake(imputing_without_noise
+  group_geweke_tests/groups_keep_it_with_missing_values_and_weights engine/groups/missing_responses.cpp
+  "random.normal() / std::sqrt(precision * weight)" "0 * weight")
+
+plant_mistake(swapping_groups_without_their_sizes
+  group_geweke_tests/groups_keep_their_prior engine/groups/linked_swaps.cpp
+  "std::log(sizes *" "std::log(sizes / sizes *")
+
+plant_mistake(tuning_lambda_a_tenth_too_low
+  test_group_selection.py::test_em_finds_the_largest_marginal_likelihood engine/priors/group_spike_slab.cpp
+  "(sums[2 * at] + echo) /" "(0.9 * sums[2 * at] + echo) /")

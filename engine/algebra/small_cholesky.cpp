@@ -9,13 +9,6 @@ namespace {
 
 constexpr Index least_for_blas = 32;
 
-double short_dot(const double* first, const double* second, Index count) {
-  if (count >= least_for_blas) return kernels::dot({first, count}, second);
-  double sum = 0;
-  for (Index at = 0; at < count; ++at) sum += first[at] * second[at];
-  return sum;
-}
-
 }  // namespace
 
 double SmallCholesky::factor() {
@@ -28,11 +21,13 @@ double SmallCholesky::factor() {
   for (Index row = 0; row < size_; ++row) {
     double* own = &entries_[row * size_];
     for (Index column = 0; !is_large && column < row; ++column) {
-      own[column] = (own[column] - short_dot(own, &entries_[column * size_], column)) *
-                    inverse_diagonal_[column];
+      own[column] =
+          (own[column] - kernels::dot_of_any_length(own, &entries_[column * size_], column)) *
+          inverse_diagonal_[column];
     }
     if (!is_large)
-      own[row] = std::sqrt(std::max(own[row] - short_dot(own, own, row), 1e-16 * own[row]));
+      own[row] = std::sqrt(
+          std::max(own[row] - kernels::dot_of_any_length(own, own, row), 1e-16 * own[row]));
     inverse_diagonal_[row] = 1 / own[row];
     determinant.times(own[row]);
   }
@@ -42,7 +37,8 @@ double SmallCholesky::factor() {
 void SmallCholesky::solve(double* columns, Index count) const {
   for (Index row = 0; row < size_; ++row) {
     for (double* own = columns; own < columns + count * size_; own += size_) {
-      own[row] = (own[row] - short_dot(&entries_[row * size_], own, row)) * inverse_diagonal_[row];
+      own[row] = (own[row] - kernels::dot_of_any_length(&entries_[row * size_], own, row)) *
+                 inverse_diagonal_[row];
     }
   }
 }

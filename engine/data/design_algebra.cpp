@@ -38,6 +38,14 @@ void DesignAlgebra::gram(std::span<const Index> rows, std::span<const Index> mar
   dealt_.exchange();
 }
 
+void DesignAlgebra::gram(std::span<const Index> markers, std::span<double> out) {
+  for (Index first = 0; first < markers.size(); first += LentColumns::most_at_once) {
+    const Index count = std::min(LentColumns::most_at_once, markers.size() - first);
+    gram(markers.subspan(first, count), markers,
+         out.subspan(first * markers.size(), count * markers.size()));
+  }
+}
+
 void DesignAlgebra::weighted_products(const DesignColumn& column, double* out) {
   scratch_.values.assign(padded_rows(design_.genotypes().columns->rows()), 0);
   const ColumnStep step{column.centred, -1};
@@ -55,16 +63,30 @@ void DesignAlgebra::subtract(std::span<const Effect> changes, Residual& residual
 
 void DesignAlgebra::subtract_and_score(std::span<const Effect> changes, Residual& residual,
                                        std::span<const Index> markers, std::span<double> out) {
+  dealt_.deal(markers, 1, out);
+  subtract_and_score_own(changes, residual, 0);
+  dealt_.exchange();
+}
+
+void DesignAlgebra::subtract_and_score(std::span<const std::vector<Effect>> changes,
+                                       std::span<Residual> residuals,
+                                       std::span<const Index> markers, std::span<double> out) {
+  dealt_.deal(markers, residuals.size(), out);
+  for (Index row = 0; row < residuals.size(); ++row)
+    subtract_and_score_own(changes[row], residuals[row], row);
+  dealt_.exchange();
+}
+
+void DesignAlgebra::subtract_and_score_own(std::span<const Effect> changes, Residual& residual,
+                                           Index row) {
   if (changes.size() > steps_.size() || design_.is_weighted()) {
     subtract(std::exchange(changes, {}), residual);
   }
   if (design_.is_weighted()) design_.weigh(residual.unprojected, scratch_);
-  dealt_.deal(markers, 1, out);
   columns_->subtract_and_score(begin_update(changes, residual),
                                design_.is_weighted() ? scratch_ : residual.unprojected,
-                               dealt_.own_slots(), dealt_.own_values(0));
-  scale_and_project(1, residual.coordinates.data(), dealt_.own_values(0));
-  dealt_.exchange();
+                               dealt_.own_slots(), dealt_.own_values(row));
+  scale_and_project(1, residual.coordinates.data(), dealt_.own_values(row));
 }
 
 void DesignAlgebra::score(const Residual& residual, std::span<const Index> markers,

@@ -18,6 +18,8 @@ class DesignAlgebra {
   /// out = X[, rows]' X[, markers], row after row. At most LentColumns::most_at_once rows.
   void gram(std::span<const Index> rows, std::span<const Index> markers, std::span<double> out);
 
+  /// The same among any number of markers.
+  void gram(std::span<const Index> markers, std::span<double> out);
   /// r -= X changes. A few changes are exact; more are rounded, as SharedUpdate says.
   void subtract(std::span<const Effect> changes, Residual& residual);
 
@@ -29,6 +31,10 @@ class DesignAlgebra {
   void subtract_and_score(std::span<const Effect> changes, Residual& residual,
                           std::span<const Index> markers, std::span<double> out);
 
+  /// The same for several residuals, row after row, with one message.
+  void subtract_and_score(std::span<const std::vector<Effect>> changes,
+                          std::span<Residual> residuals, std::span<const Index> markers,
+                          std::span<double> out);
   /// out = X[, markers]' r
   void score(const Residual& residual, std::span<const Index> markers, Precision precision,
              std::span<double> out);
@@ -37,6 +43,7 @@ class DesignAlgebra {
                                 Precision precision = Precision::sampling);
 
  private:
+  void subtract_and_score_own(std::span<const Effect> changes, Residual& residual, Index row);
   void weighted_products(const DesignColumn& column, double* out);
   /// For at most LentColumns::most_at_once changes: updates the coordinates, and returns what is
   /// left to do to the vector.

@@ -265,7 +265,7 @@ class Fit : FitContext {
   void examine(LiveJobs& live) {
     bool have_passed = true;
     for (Index k = 0; k < live.traits.size(); ++k) {
-      const Posterior& posterior = live.posteriors.emplace_back(pool_chains(live, k));
+      const Posterior& posterior = live.posteriors.emplace_back(pool_chains(live, k, false));
       if (world_.is_root()) observer.examined(live.traits[k], posterior);
       have_passed = have_passed && posterior.convergence.passed;
     }
@@ -275,7 +275,7 @@ class Fit : FitContext {
     set_length(live, live.length + 1);
   }
 
-  Posterior pool_chains(const LiveJobs& live, Index response) const {
+  Posterior pool_chains(const LiveJobs& live, Index response, bool is_final) const {
     Posterior posterior = outline(live, response);
     posterior.kept_sweeps = live.length - options.schedule.burn_in;
     if (live.tuning.contains("rounds"))
@@ -284,8 +284,9 @@ class Fit : FitContext {
     const auto inclusion = options.model->inclusion;
     ChainPool pool(std::move(posterior), inclusion == nullptr || !inclusion(options.priors, 1).qtl);
     for (Index chain = 0; chain < options.chains; ++chain) {
-      const Snapshot findings = farm_.collect(
-          chain_tickets(live)[chain], [&] { return live.chains[chain]->findings(response); });
+      const Snapshot findings = farm_.collect(chain_tickets(live)[chain], [&] {
+        return live.chains[chain]->findings(response, is_final);
+      });
       if (world_.is_root()) pool.add(findings);
     }
     return world_.is_root() ? std::move(pool).finish(options.limits(), options.threads)
@@ -293,8 +294,11 @@ class Fit : FitContext {
   }
 
   void conclude(LiveJobs& live) {
-    for (Index k = 0; k < live.traits.size(); ++k)
+    for (Index k = 0; k < live.traits.size(); ++k) {
+      if (options.samples_rows() && !options.is_permuted && !options.is_for_prediction)
+        live.posteriors[k] = pool_chains(live, k, true);
       complete(live, live.traits[k], live.posteriors[k]);
+    }
     live.done = true;
   }
 

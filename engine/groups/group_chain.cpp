@@ -101,7 +101,7 @@ std::vector<Effect> GroupChain::effects_of(Index draw, Index response) const {
   return effects;
 }
 
-Snapshot GroupChain::findings(Index response) const {
+Snapshot GroupChain::findings(Index response, bool are_final) const {
   Snapshot found;
   const auto& [inclusions, effects, squares] = MarkerEstimates::names;
   for (const char* name : MarkerEstimates::names)
@@ -127,7 +127,8 @@ Snapshot GroupChain::findings(Index response) const {
   // Genetic values' standard deviations come from some of the stored draws.
   Moments genetic_values;
   std::vector<double>& effect_draws = found["effect_draws"];
-  for (Index draw = 0; options_.tracks_genetic_values && draw < effects_.size(); ++draw) {
+  for (Index draw = 0; are_final && options_.tracks_genetic_values && draw < effects_.size();
+       ++draw) {
     const std::vector<Effect> own = effects_of(draw, response);
     effect_draws.push_back(static_cast<double>(own.size()));
     for (const auto& [marker, effect] : own)

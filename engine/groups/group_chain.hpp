@@ -31,7 +31,7 @@ class GroupChain final : public ChainJob {
   void advance(Index worker) override;
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
-  Snapshot findings(Index response) const override;
+  Snapshot findings(Index response, bool are_final) const override;
 
  private:
   void learn_rates();

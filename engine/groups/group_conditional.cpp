@@ -1,13 +1,15 @@
 #include "engine/groups/group_conditional.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
+
+#include "kernels/dense.hpp"
 
 namespace winnow {
 namespace {
 
 double half_squares(const double* values, Index count) {
-  return std::inner_product(values, values + count, values, 0.0) / 2;
+  return kernels::dot_of_any_length(values, values, count) / 2;
 }
 
 }  // namespace
@@ -15,7 +17,7 @@ double half_squares(const double* values, Index count) {
 void GroupConditional::open(Index size, const double* scores, Index stride) {
   size_ = size;
   if (fits_.size() < size * width_) {
-    for (auto* values : {&fits_, &effects_, &solved_, &scratch_, &shrinkages_})
+    for (auto* values : {&fits_, &effects_, &solved_, &scratch_, &shrinkages_, &left_})
       values->resize(size * width_);
   }
   for (Index k = 0; k < width_; ++k) {
@@ -26,24 +28,21 @@ void GroupConditional::open(Index size, const double* scores, Index stride) {
 
 void GroupConditional::take_out(const double* effects, const Curvature& curvature) {
   exact_ = curvature;
+  std::copy_n(fits_.begin(), size_ * width_, left_.begin());
   std::copy_n(effects, size_ * width_, effects_.begin());
   for (Index member = 0; member < size_; ++member) {
     for (Index k = 0; k < width_; ++k) {
       const double effect = effects[member * width_ + k];
       if (effect == 0) continue;
-      const double* gram = curvature.grams + k * curvature.stride + member * size_;
-      double* fits = &fits_[k * size_];
-      for (Index other = 0; other < size_; ++other) fits[other] += effect * gram[other];
+      kernels::add_scaled_of_any_length(effect, gram_row(k, member), &fits_[k * size_], size_);
     }
   }
 }
 
 GroupConditional::Line GroupConditional::along(Index member, std::span<const double> direction) {
   for (Index k = 0; k < width_; ++k) {
-    const double* gram = exact_.grams + k * exact_.stride + member * size_;
-    double fit = fits_[k * size_ + member] + gram[member] * effects_[member * width_ + k];
-    for (Index other = 0; other < size_; ++other) fit -= gram[other] * effects_[other * width_ + k];
-    scratch_[k] = fit;
+    scratch_[k] =
+        left_[k * size_ + member] + gram_row(k, member)[member] * effects_[member * width_ + k];
   }
   if (exact_.is_shared()) {
     return {
@@ -56,6 +55,15 @@ GroupConditional::Line GroupConditional::along(Index member, std::span<const dou
     line.curvature += entry(exact_, k, member, member) * direction[k] * direction[k];
   }
   return line;
+}
+
+void GroupConditional::set_row(Index member, double scale, std::span<const double> direction) {
+  for (Index k = 0; k < width_; ++k) {
+    const double change =
+        scale * direction[k] - std::exchange(effects_[member * width_ + k], scale * direction[k]);
+    if (change != 0)
+      kernels::add_scaled_of_any_length(-change, gram_row(k, member), &left_[k * size_], size_);
+  }
 }
 
 double GroupConditional::log_bayes_factor(std::span<const double> scales,
@@ -96,7 +104,7 @@ double GroupConditional::by_eigenvectors() {
     double own = 0;
     for (Index k = 0; k < width_; ++k) {
       const double fit = scratch_[k * size_ + axis] =
-          std::inner_product(vector, vector + size_, &solved_[k * size_], 0.0);
+          kernels::dot_of_any_length(vector, &solved_[k * size_], size_);
       own += fit * fit;
     }
     squares += own * (shrinkages_[axis] = 1 / precision);
@@ -152,8 +160,7 @@ void GroupConditional::draw(RandomPool& random) {
       const double sd = std::sqrt(shrinkages_[axis]);
       for (Index k = 0; k < width_; ++k) {
         const double value = scratch_[k * size_ + axis] * shrinkages_[axis] + sd * random.normal();
-        for (Index member = 0; member < size_; ++member)
-          solved_[k * size_ + member] += value * vector[member];
+        kernels::add_scaled_of_any_length(value, vector, &solved_[k * size_], size_);
       }
     }
   } else {

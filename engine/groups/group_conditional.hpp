@@ -41,9 +41,11 @@ class GroupConditional {
 
   /// They start as those taken out.
   std::span<double> effects() { return {effects_.data(), size_ * width_}; }
-  std::span<double> row(Index member) { return {&effects_[member * width_], width_}; }
-  /// Given the other members' effects, in a group that was taken out.
+  std::span<const double> row(Index member) const { return {&effects_[member * width_], width_}; }
+  // In a group that was taken out:
+  /// Given the other members' effects.
   Line along(Index member, std::span<const double> direction);
+  void set_row(Index member, double scale, std::span<const double> direction);
 
   /// Of the slab against no effects. With eigenvectors, the scales must be equal.
   double log_bayes_factor(std::span<const double> scales, const Curvature& curvature);
@@ -56,6 +58,9 @@ class GroupConditional {
   double by_study();
   /// Sets `solved_` to the scaled fits of the members with a scale, response after response.
   void gather_fits(bool whitens);
+  const double* gram_row(Index response, Index member) const {
+    return exact_.grams + response * exact_.stride + member * size_;
+  }
   double entry(const Curvature& curvature, Index response, Index row, Index column) const {
     const double value = curvature.grams[response * curvature.stride + row * size_ + column];
     return curvature.is_shared() ? value : value * curvature.factors[response];
@@ -66,6 +71,7 @@ class GroupConditional {
   Index size_ = 0;
   std::vector<double>
       fits_;  ///< the scores without the group's own effects, response after response
+  std::vector<double> left_;  ///< the same with them
   std::vector<double> effects_;
   Curvature exact_;
 

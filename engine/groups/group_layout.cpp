@@ -3,6 +3,7 @@
 #include <armadillo>
 #include <numeric>
 
+#include "engine/data/among.hpp"
 #include "engine/data/design_algebra.hpp"
 #include "engine/error.hpp"
 
@@ -11,15 +12,30 @@ namespace winnow {
 GroupLayout::GroupLayout(const Design& design, const Options& options)
     : design_(design),
       markers_(design.usable_in({0, design.shard().markers()})),
-      is_panel_(options.may_be_a_panel && markers_.size() <= 1024) {
+      is_panel_(options.may_be_a_panel &&
+                markers_.size() <= std::clamp<Index>(design.rows().size(), 256, 1024)) {
   sort_into_groups(options.group_of, 3000 / options.studies);
   form_windows(options.regions);
   compute_grams(options.with_eigenvectors);
 }
 
+void GroupLayout::prefetch(Index group, std::span<const double> scales) const {
+  const double* matrix = eigenvectors_.empty() ? gram(group) : eigenvectors(group);
+  for (Index member = 0; member < std::min<Index>(scales.size(), 16); ++member) {
+    const double* row = matrix + (scales[member] > 0 ? member * scales.size() : 0);
+    __builtin_prefetch(row);
+    __builtin_prefetch(row + member);
+  }
+}
+
 void GroupLayout::sort_into_groups(std::span<const Index> group_of, Index largest_group) {
   const auto label_of = [=](Index marker) { return group_of.empty() ? marker : group_of[marker]; };
-  std::ranges::stable_sort(markers_, {}, label_of);
+  places_.resize(columns());
+  std::iota(places_.begin(), places_.end(), 0);
+  std::ranges::stable_sort(places_, {}, [&](Index place) { return label_of(markers_[place]); });
+  markers_ = among(markers_, places_);
+  along_the_map_.resize(columns());
+  for (Index column = 0; column < columns(); ++column) along_the_map_[places_[column]] = column;
   std::vector<Index> starts;
   for (Index column = 0; column < markers_.size(); ++column) {
     if (column > 0 && label_of(markers_[column]) == labels_.back()) continue;
@@ -49,9 +65,11 @@ void GroupLayout::form_windows(const Partition* regions) {
   } else if (regions != nullptr) {
     windows_ = regions->restricted(markers_).joined(160).divided(320);
   } else {
+    // A change costs a window's length, and a window a pass over the individuals.
+    const Index longest = std::clamp<Index>(design_.rows().size() / 8, 32, 512);
     std::vector<Index> starts{0};
     for (Index group = 0; group < groups(); ++group) {
-      if (group + 1 == groups() || groups_[group + 1].last - groups_[starts.back()].first > 512)
+      if (group + 1 == groups() || groups_[group + 1].last - groups_[starts.back()].first > longest)
         starts.push_back(group + 1);
     }
     windows_ = Partition(std::move(starts));
@@ -76,10 +94,7 @@ void GroupLayout::compute_grams(bool with_eigenvectors) {
     const Index size = members.size();
     double* gram = &grams_[gram_starts_[group]];
     *gram = design_.norms()[members[0]];
-    for (Index first = 0; size > 1 && first < size; first += LentColumns::most_at_once) {
-      const Index count = std::min(LentColumns::most_at_once, size - first);
-      algebra.gram(members.subspan(first, count), members, {gram + first * size, count * size});
-    }
+    if (size > 1) algebra.gram(members, {gram, size * size});
     if (!with_eigenvectors) continue;
     arma::vec values;
     arma::mat vectors;

@@ -25,6 +25,10 @@ class GroupLayout {
   Index groups() const { return groups_.size(); }
   MarkerRange operator[](Index group) const { return groups_[group]; }
   Index marker(Index column) const { return markers_[column]; }
+  Index group_of(Index column) const { return groups_.part_of(column); }
+  /// All columns in the order of their markers, and each one's place there.
+  std::span<const Index> along_the_map() const { return along_the_map_; }
+  Index place(Index column) const { return places_[column]; }
   /// The group's number in `group_of`.
   Index label(Index group) const { return labels_[group]; }
 
@@ -50,6 +54,9 @@ class GroupLayout {
     return eigenvalues_.empty() ? nullptr : &eigenvalues_[groups_[group].first];
   }
 
+  /// What the members with a scale will need: scoring has pushed it out of the cache.
+  void prefetch(Index group, std::span<const double> scales) const;
+
  private:
   void sort_into_groups(std::span<const Index> group_of, Index largest_group);
   void form_windows(const Partition* regions);
@@ -62,6 +69,8 @@ class GroupLayout {
   std::vector<Index> labels_;
   Partition windows_{{0}};
   std::vector<Index> in_map_order_;
+  std::vector<Index> along_the_map_;
+  std::vector<Index> places_;
   std::vector<Index> gram_starts_;
   std::vector<double> grams_;
   std::vector<double> eigenvectors_;

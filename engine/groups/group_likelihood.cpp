@@ -21,14 +21,21 @@ void GroupLikelihood::choose(Index window, std::span<const std::uint8_t> is_want
     count += is_wanted.empty() ? 1 : is_wanted[column - window_.first];
   }
   wanted_markers_.resize(count);
-  products_.resize(count);
+  products_.resize(count * responses());
 }
 
-void GroupLikelihood::score(std::span<const Effect> changes, Residual& vector, Index response) {
-  if (wanted_markers_.empty()) return algebra_->subtract(changes, vector);
-  algebra_->subtract_and_score(changes, vector, wanted_markers_, products_);
-  double* scores = &scores_[response * stride_];
-  for (Index at = 0; at < products_.size(); ++at) scores[wanted_places_[at]] = products_[at];
+void GroupLikelihood::score(std::span<const std::vector<Effect>> changes,
+                            std::span<Residual> vectors) {
+  if (wanted_markers_.empty()) {
+    for (Index k = 0; k < responses(); ++k) algebra_->subtract(changes[k], vectors[k]);
+    return;
+  }
+  algebra_->subtract_and_score(changes, vectors, wanted_markers_, products_);
+  const Index count = wanted_markers_.size();
+  for (Index k = 0; k < responses(); ++k) {
+    for (Index at = 0; at < count; ++at)
+      scores_[k * stride_ + wanted_places_[at]] = products_[k * count + at];
+  }
 }
 
 Setting covariance_setting(bool is_logistic) {

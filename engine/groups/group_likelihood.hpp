@@ -33,6 +33,13 @@ class GroupLikelihood {
   virtual std::optional<Curvature> rough_curvature(Index /*group*/) const { return {}; }
   /// Adds rows to the effects of these columns.
   virtual void change(MarkerRange columns, std::span<const double> rows) = 0;
+
+  // After the windows, for a few columns from anywhere, in the order of their markers:
+  /// Sets their scores, response after response.
+  virtual Curvature inspect(std::span<const Index> columns, std::span<double> scores) = 0;
+  /// Adds rows to their effects.
+  virtual void shift(std::span<const Index> columns, std::span<const double> rows) = 0;
+
   /// Draws the covariance, given what the effects say of it, and any other parameters.
   virtual void end_sweep(const GroupState& state, CrossProducts& of_effects,
                          RandomPool& random) = 0;
@@ -52,8 +59,8 @@ class GroupLikelihood {
 
   /// Lists the wanted columns of a window, or all if there are no flags.
   void choose(Index window, std::span<const std::uint8_t> is_wanted);
-  /// Takes the changes out of the vector, and scores those columns against it.
-  void score(std::span<const Effect> changes, Residual& vector, Index response);
+  /// Takes each response's changes out of its vector, and scores those columns against it.
+  void score(std::span<const std::vector<Effect>> changes, std::span<Residual> vectors);
   const GroupLayout& layout() const { return layout_; }
   Index responses() const { return covariance_.size(); }
 

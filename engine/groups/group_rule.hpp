@@ -38,6 +38,10 @@ class GroupRule {
   /// Set if every group is one marker with this scale; the sampler then has faster ways.
   virtual std::optional<double> common_scale() const { return {}; }
 
+  /// Whether some markers of an active group may have no scale. It then needs `log_prior`.
+  virtual bool selects_markers() const { return false; }
+  /// The density of an active group's scales.
+  virtual double log_prior(Index /*group*/, std::span<const double> /*scales*/) const { return 0; }
   /// From the prior.
   virtual void propose(Index group, std::span<double> scales, RandomPool& random) const = 0;
   /// For an active group that was taken out: may move its scales, and its effects with them.

@@ -29,6 +29,7 @@ GroupSampler::GroupSampler(const GroupLayout& layout, std::span<const Trait> tra
       state_(layout, traits.size()),
       odds_({layout, priors}, rule_->inclusion()),
       conditional_(likelihood_->covariance()),
+      swaps_(state_, *likelihood_, *rule_, odds_),
       rates_(layout.groups(), 1),
       inclusion_sums_(layout.columns()) {}
 
@@ -42,11 +43,16 @@ void GroupSampler::sweep(DesignAlgebra& algebra, RandomPool& random) {
       decide_singles(layout_.windows()[window], random);
       if (relocates_) relocate(layout_.windows()[window], random);
     } else {
-      for (const Index group : visits_) decide(group, random.uniform(), random);
+      for (Index at = 0; at < visits_.size(); ++at) {
+        if (const Index later = at + 5; layout_.windows().size() > 4 && later < visits_.size())
+          layout_.prefetch(visits_[later], state_.scales_of(visits_[later]));
+        decide(visits_[at], random.uniform(), random);
+      }
     }
   }
 
   state_.take_stock();
+  if (relocates_ && !rule_->common_scale()) swaps_.run(algebra, random);
   evidence_.count = 0;
   evidence_.sums.assign(state_.responses * state_.responses, 0);
   for (const Index column : state_.active_columns)

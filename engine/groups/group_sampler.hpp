@@ -2,6 +2,7 @@
 
 #include "engine/groups/group_likelihood.hpp"
 #include "engine/groups/group_odds.hpp"
+#include "engine/groups/linked_swaps.hpp"
 #include "engine/priors/model.hpp"
 
 namespace winnow {
@@ -16,12 +17,15 @@ class GroupSampler {
  public:
   struct Options {
     bool is_logistic = false;
-    bool relocates = true;
+    bool relocates = true;  ///< effects, among linked markers or groups
     Index cache_bytes = Index{16} << 20;
   };
 
   GroupSampler(const GroupLayout& layout, std::span<const Trait> traits, const Model& model,
                const PriorOptions& priors, const Options& options);
+
+  GroupSampler(const GroupSampler&) = delete;
+  GroupSampler& operator=(const GroupSampler&) = delete;
 
   void sweep(DesignAlgebra& algebra, RandomPool& random);
 
@@ -61,6 +65,7 @@ class GroupSampler {
   GroupState state_;
   GroupOdds odds_;
   GroupConditional conditional_;
+  LinkedSwaps swaps_;
   std::vector<float> rates_;
   std::vector<double> inclusion_sums_;
   Index sweeps_ = 0;

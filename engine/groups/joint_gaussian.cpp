@@ -31,17 +31,21 @@ class JointGaussian : public GroupLikelihood {
   }
 
   void change(MarkerRange columns, std::span<const double> rows) override {
-    for (Index column = columns.first; column < columns.last;
+    // Only a panel, or a marker that relocates, comes back to earlier scores.
+    const Index skipped = layout().is_panel() || layout().groups() == layout().columns()
+                              ? 0
+                              : columns.last - window_.first;
+    for (Index column = columns.first; column < columns.last && skipped < window_.size();
          ++column, rows = rows.subspan(responses())) {
       if (rows[0] == 0) continue;
       kernels::vectorised([gram = gram_.row(window_index_, column, *algebra_),
                            scores = scores_.data(), changes = rows.data(), width = responses(),
-                           stride = stride_, count = window_.size()] {
+                           stride = stride_, skipped, count = window_.size()] {
         for (Index k = 0; k < width; ++k) {
           double* own = scores + k * stride;
           const double change = changes[k];
 #pragma omp simd
-          for (Index at = 0; at < count; ++at) own[at] -= change * gram[at];
+          for (Index at = skipped; at < count; ++at) own[at] -= change * gram[at];
         }
       });
     }
@@ -80,8 +84,19 @@ class JointGaussian : public GroupLikelihood {
     }
   }
 
+  Curvature inspect(std::span<const Index> columns, std::span<double> scores) final {
+    markers_.clear();
+    for (const Index column : columns) markers_.push_back(layout().marker(column));
+    score_anywhere(columns, markers_, scores);
+    inspected_.resize(columns.size() * columns.size());
+    algebra_->gram(markers_, inspected_);
+    return {inspected_.data()};
+  }
+
  protected:
   const Design& design() const { return layout().design(); }
+  virtual void score_anywhere(std::span<const Index> columns, std::span<const Index> markers,
+                              std::span<double> scores) = 0;
   // To lower triangles:
   virtual void add_residual_products(const GroupState& state, std::span<double> sums) = 0;
   virtual void add_genetic_products(const GroupState& state, std::span<double> sums) = 0;
@@ -111,6 +126,8 @@ class JointGaussian : public GroupLikelihood {
   GramRows gram_;
   std::vector<double> genetic_;
   std::vector<double> noise_;
+  std::vector<Index> markers_;
+  std::vector<double> inspected_;
 };
 
 /// Scores each window against the residuals.
@@ -120,6 +137,7 @@ class WindowedGaussian final : public JointGaussian {
                    const PriorOptions& options, Index cache_bytes)
       : JointGaussian(layout, traits, options, cache_bytes),
         changes_(traits.size()),
+        taken_(traits.size()),
         has_missing_(std::ranges::any_of(
             traits, [](const Trait& trait) { return !trait.missing.empty(); })) {
     for (const Response& response : responses_)
@@ -135,20 +153,21 @@ class WindowedGaussian final : public JointGaussian {
   void open(Index window, std::span<const std::uint8_t> is_wanted) override {
     window_index_ = window;
     choose(window, is_wanted);
-    for (Index k = 0; k < responses(); ++k) score(take_changes(k), residuals_[k], k);
+    score(take_changes(), residuals_);
   }
 
   void change(MarkerRange columns, std::span<const double> rows) override {
     JointGaussian::change(columns, rows);
-    for (Index at = 0; at < rows.size(); ++at) {
-      if (rows[at] != 0)
-        changes_[at % responses()].push_back(
-            {layout().marker(columns.first + at / responses()), rows[at]});
-    }
+    for (Index at = 0; at < columns.size(); ++at) note(columns.first + at, &rows[at * responses()]);
+  }
+
+  void shift(std::span<const Index> columns, std::span<const double> rows) override {
+    for (Index at = 0; at < columns.size(); ++at) note(columns[at], &rows[at * responses()]);
   }
 
   void end_sweep(const GroupState& state, CrossProducts& of_effects, RandomPool& random) override {
-    for (Index k = 0; k < responses(); ++k) algebra_->subtract(take_changes(k), residuals_[k]);
+    const std::span changes = take_changes();
+    for (Index k = 0; k < responses(); ++k) algebra_->subtract(changes[k], residuals_[k]);
     JointGaussian::end_sweep(state, of_effects, random);
   }
 
@@ -178,16 +197,30 @@ class WindowedGaussian final : public JointGaussian {
   }
 
  private:
-  /// In the order of their markers, and one for each.
-  std::span<const Effect> take_changes(Index response) {
-    std::ranges::stable_sort(changes_[response], {}, &Effect::marker);
-    taken_.clear();
-    for (const Effect& change : changes_[response]) {
-      if (taken_.empty() || taken_.back().marker != change.marker)
-        taken_.push_back({change.marker, 0});
-      taken_.back().value += change.value;
+  void note(Index column, const double* row) {
+    for (Index k = 0; k < responses(); ++k) {
+      if (row[k] != 0) changes_[k].push_back({layout().marker(column), row[k]});
     }
-    changes_[response].clear();
+  }
+
+  void score_anywhere(std::span<const Index> /*columns*/, std::span<const Index> markers,
+                      std::span<double> scores) override {
+    algebra_->subtract_and_score(take_changes(), residuals_, markers, scores);
+  }
+
+  /// In the order of their markers, and one for each.
+  std::span<const std::vector<Effect>> take_changes() {
+    for (Index k = 0; k < responses(); ++k) {
+      std::ranges::stable_sort(changes_[k], {}, &Effect::marker);
+      std::vector<Effect>& taken = taken_[k];
+      taken.clear();
+      for (const Effect& change : changes_[k]) {
+        if (taken.empty() || taken.back().marker != change.marker)
+          taken.push_back({change.marker, 0});
+        taken.back().value += change.value;
+      }
+      changes_[k].clear();
+    }
     return taken_;
   }
 
@@ -218,7 +251,7 @@ class WindowedGaussian final : public JointGaussian {
   std::vector<Residual> residuals_;
   std::vector<Residual> fitted_;
   std::vector<std::vector<Effect>> changes_;  ///< that the residuals still lack
-  std::vector<Effect> taken_;
+  std::vector<std::vector<Effect>> taken_;
   bool has_missing_;
 };
 
@@ -253,6 +286,11 @@ class PanelGaussian final : public JointGaussian {
   void begin_sweep(DesignAlgebra& algebra, RandomPool& /*random*/) override { algebra_ = &algebra; }
   void open(Index /*window*/, std::span<const std::uint8_t> /*is_wanted*/) override {}
 
+  void shift(std::span<const Index> columns, std::span<const double> rows) override {
+    for (Index at = 0; at < columns.size(); ++at)
+      change({columns[at], columns[at] + 1}, rows.subspan(at * responses()));
+  }
+
   void refresh(const GroupState& state, DesignAlgebra& algebra) override {
     algebra_ = &algebra;
     std::ranges::copy(first_scores_, scores_.begin());
@@ -270,6 +308,12 @@ class PanelGaussian final : public JointGaussian {
   }
 
  private:
+  void score_anywhere(std::span<const Index> columns, std::span<const Index> /*markers*/,
+                      std::span<double> scores) override {
+    for (Index at = 0; at < scores.size(); ++at)
+      scores[at] = scores_[at / columns.size() * stride_ + columns[at % columns.size()]];
+  }
+
   /// R'R = Y'Y - B'X'Y - R'X B, whose last term is the transpose of B'X'R.
   void add_residual_products(const GroupState& state, std::span<double> sums) override {
     for (Index at = 0; at < sums.size(); ++at) sums[at] += trait_products_[at];

@@ -1,4 +1,5 @@
 #include <numbers>
+#include <numeric>
 
 #include "engine/groups/group_likelihood.hpp"
 #include "kernels/dense.hpp"
@@ -22,15 +23,13 @@ class WeightedStudy {
         coordinates_(trait.covariates.columns()),
         genetic_(design.zero_residual()),
         weights_(rows_.zeros()),
-        gradient_(genetic_),
         product_(genetic_) {}
 
   const Trait& trait() const { return trait_; }
-  Residual& gradient() { return gradient_; }
   double total_weight() const { return total_weight_; }
 
   /// Draws the weights, and then the intercept and the covariates' effects.
-  void draw(RandomPool& random) {
+  void draw(RandomPool& random, Residual& gradient) {
     const CovariateBasis& basis = trait_.covariates;
     const Index count = rows_.size();
     fixed_.assign(count, 0);
@@ -45,15 +44,15 @@ class WeightedStudy {
     }
     draw_coordinates(random);
     weights_ = rows_.spread(own_weights_);
-    gradient_.unprojected = rows_.spread(own_gradient_);
+    gradient.unprojected = rows_.spread(own_gradient_);
     total_weight_ = kernels::sum(own_weights_);
   }
 
-  void change(std::span<const Effect> changes, DesignAlgebra& algebra) {
+  void change(std::span<const Effect> changes, DesignAlgebra& algebra, Residual& gradient) {
     std::ranges::fill(product_.unprojected.values, 0);
     algebra.subtract(changes, product_);
     kernels::add_scaled(1, product_.unprojected.values.data(), genetic_.unprojected.values);
-    gradient_.add(1, weighted(product_));
+    gradient.add(1, weighted(product_));
   }
 
   /// Its scores are products with centred columns, as the covariates are not projected out here.
@@ -124,7 +123,6 @@ class WeightedStudy {
   std::vector<double> coordinates_;  ///< along the covariates' basis
   Residual genetic_;                 ///< minus X b, in every row of the Design
   RowVector weights_;
-  Residual gradient_;
   double total_weight_ = 0;
 
   Residual product_;
@@ -141,6 +139,8 @@ class LogisticStudies final : public GroupLikelihood {
   LogisticStudies(const GroupLayout& layout, std::span<const Trait> studies,
                   const InverseWishartPrior& prior, double covariate_variance)
       : GroupLikelihood(layout, studies.size(), prior),
+        gradients_(studies.size(), layout.design().zero_residual()),
+        no_changes_(studies.size()),
         mean_weights_(studies.size()),
         ones_(studies.size(), 1),
         column_(layout.design().zero_residual()) {
@@ -151,7 +151,7 @@ class LogisticStudies final : public GroupLikelihood {
   void begin_sweep(DesignAlgebra& algebra, RandomPool& random) override {
     algebra_ = &algebra;
     for (Index k = 0; k < responses(); ++k) {
-      studies_[k].draw(random);
+      studies_[k].draw(random, gradients_[k]);
       mean_weights_[k] =
           studies_[k].total_weight() / static_cast<double>(layout().design().rows().size());
     }
@@ -169,33 +169,20 @@ class LogisticStudies final : public GroupLikelihood {
       rest_ = is_wanted_;
       std::fill_n(rest_.begin(), column - window_.first, 0);
       choose(window_index_, rest_);
-      for (Index k = 0; k < responses(); ++k) score({}, studies_[k].gradient(), k);
+      score(no_changes_, gradients_);
       scored_from_ = column;
     }
     return &scores_[column - window_.first];
   }
 
   Curvature curvature(Index group, std::span<const double> scales) override {
-    const MarkerRange columns = layout()[group];
-    const Index size = columns.size();
-    grams_.resize(std::max(grams_.size(), responses() * size * size));
-    members_.clear();
-    markers_.clear();
-    for (Index member = 0; member < size; ++member) {
-      if (!scales.empty() && scales[member] == 0) continue;
-      members_.push_back(member);
-      markers_.push_back(layout().marker(columns.first + member));
-      products_.resize(members_.size());
-      std::ranges::fill(column_.unprojected.values, 0);
-      algebra_->subtract(std::array{Effect{markers_.back(), -1}}, column_);
-      for (Index k = 0; k < responses(); ++k) {
-        algebra_->score(studies_[k].weighted(column_), markers_, Precision::sampling, products_);
-        double* gram = &grams_[k * size * size];
-        for (Index at = 0; at < members_.size(); ++at)
-          gram[member * size + members_[at]] = gram[members_[at] * size + member] = products_[at];
-      }
-    }
-    return {grams_.data(), size * size, ones_.data()};
+    return curvature_among(listed(layout()[group]), scales);
+  }
+
+  Curvature inspect(std::span<const Index> columns, std::span<double> scores) override {
+    const Curvature curvature = curvature_among(columns, {});
+    algebra_->subtract_and_score(no_changes_, gradients_, markers_, scores);
+    return curvature;
   }
 
   std::optional<Curvature> rough_curvature(Index group) const override {
@@ -203,14 +190,18 @@ class LogisticStudies final : public GroupLikelihood {
   }
 
   void change(MarkerRange columns, std::span<const double> rows) override {
+    shift(listed(columns), rows);
+  }
+
+  void shift(std::span<const Index> columns, std::span<const double> rows) override {
     for (Index k = 0; k < responses(); ++k) {
       changes_.clear();
       for (Index at = 0; at < columns.size(); ++at) {
         if (rows[at * responses() + k] != 0)
-          changes_.push_back({layout().marker(columns.first + at), rows[at * responses() + k]});
+          changes_.push_back({layout().marker(columns[at]), rows[at * responses() + k]});
       }
       if (changes_.empty()) continue;
-      studies_[k].change(changes_, *algebra_);
+      studies_[k].change(changes_, *algebra_, gradients_[k]);
       scored_from_ = window_.last;
     }
   }
@@ -252,7 +243,38 @@ class LogisticStudies final : public GroupLikelihood {
   }
 
  private:
+  std::span<const Index> listed(MarkerRange columns) {
+    columns_.resize(columns.size());
+    std::iota(columns_.begin(), columns_.end(), columns.first);
+    return columns_;
+  }
+
+  /// Lists the `markers_` that it took.
+  Curvature curvature_among(std::span<const Index> columns, std::span<const double> scales) {
+    const Index size = columns.size();
+    grams_.resize(std::max(grams_.size(), responses() * size * size));
+    members_.clear();
+    markers_.clear();
+    for (Index member = 0; member < size; ++member) {
+      if (!scales.empty() && scales[member] == 0) continue;
+      members_.push_back(member);
+      markers_.push_back(layout().marker(columns[member]));
+      products_.resize(members_.size());
+      std::ranges::fill(column_.unprojected.values, 0);
+      algebra_->subtract(std::array{Effect{markers_.back(), -1}}, column_);
+      for (Index k = 0; k < responses(); ++k) {
+        algebra_->score(studies_[k].weighted(column_), markers_, Precision::sampling, products_);
+        double* gram = &grams_[k * size * size];
+        for (Index at = 0; at < members_.size(); ++at)
+          gram[member * size + members_[at]] = gram[members_[at] * size + member] = products_[at];
+      }
+    }
+    return {grams_.data(), size * size, ones_.data()};
+  }
+
   std::vector<WeightedStudy> studies_;
+  std::vector<Residual> gradients_;
+  std::vector<std::vector<Effect>> no_changes_;
   std::vector<double> mean_weights_;  ///< over all studies' individuals
   std::vector<double> ones_;
 
@@ -263,6 +285,7 @@ class LogisticStudies final : public GroupLikelihood {
 
   Residual column_;
   std::vector<double> grams_;
+  std::vector<Index> columns_;
   std::vector<Index> members_;
   std::vector<Index> markers_;
   std::vector<double> products_;

@@ -29,6 +29,17 @@ class SparseGroupSpikeSlab final : public GroupRule {
       scale = (random.uniform() < probability ? sd : 0) * std::abs(random.normal());
   }
 
+  bool selects_markers() const override { return true; }
+
+  double log_prior(Index group, std::span<const double> scales) const override {
+    const double precision = problem_.weight_of(group) / slab_;
+    const double log_odds = std::log(marker_odds_ * std::sqrt(2 * precision / std::numbers::pi));
+    double sum = -static_cast<double>(scales.size()) * std::log1p(marker_odds_);
+    for (const double scale : scales)
+      sum += scale > 0 ? log_odds - precision * scale * scale / 2 : 0;
+    return sum;
+  }
+
   /// A marker without a scale has no row either, so it first gets one from the prior.
   void revise(Index group, std::span<double> scales, GroupConditional& conditional,
               RandomPool& random) override {
@@ -44,7 +55,7 @@ class SparseGroupSpikeSlab final : public GroupRule {
       const double odds = 2 * marker_odds_ * sd / std::sqrt(slab) *
                           std::exp(std::min(z * z / 2 + log_normal_cdf(z), 300.0));
       scales[member] = random.uniform() * (1 + odds) < odds ? sd * random.positive_normal(z) : 0;
-      for (Index k = 0; k < row.size(); ++k) row[k] = scales[member] * direction_[k];
+      conditional.set_row(member, scales[member], direction_);
     }
   }
 
@@ -107,6 +118,7 @@ Model sparse_group_spike_slab_model() {
           .settings = {{.name = "inclusion_probability", .value = Setting::Value::probability},
                        {.name = "marker_probability", .value = Setting::Value::probability},
                        {"slab_variance_ratio"}},
+          .has_loose_parameters = true,
           .groups = {.make = make_group_rule<SparseGroupSpikeSlab>, .selects_groups = true}};
 }
 

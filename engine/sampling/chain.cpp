@@ -123,7 +123,7 @@ void Chain::save_moments(Snapshot& snapshot) const {
   random_effects_.save("random", snapshot);
 }
 
-Snapshot Chain::findings(Index /*response*/) const {
+Snapshot Chain::findings(Index /*response*/, bool /*are_final*/) const {
   Snapshot snapshot;
   for (const Part& part : parts_) {
     Snapshot sums;

@@ -25,7 +25,7 @@ class Chain final : public ChainJob {
   Snapshot save() const override;
   void load(const Snapshot& snapshot) override;
 
-  Snapshot findings(Index response) const override;
+  Snapshot findings(Index response, bool are_final) const override;
 
  private:
   struct Part {

@@ -18,10 +18,10 @@ class ChainJob : public Job {
  public:
   /// For one of its traits: sums over the kept sweeps (the MarkerTallies', one after another, the
   /// SetCounts', and the Moments "genetic" and "random"), and "draws" of the prior's parameters and
-  /// then the likelihood's, one draw after another. It may add "effect_draws": for each, the number
-  /// of effects, and then each one's marker and value. Collective over the team, and whole on its
-  /// root.
-  virtual Snapshot findings(Index response) const = 0;
+  /// then the likelihood's, one draw after another. If they `are_final`, it may add "effect_draws":
+  /// for each, the number of effects, and then each one's marker and value. Collective over the
+  /// team, and whole on its root.
+  virtual Snapshot findings(Index response, bool are_final) const = 0;
 };
 
 }  // namespace winnow

@@ -24,7 +24,8 @@ double read_factor(const TableReader& table, Index column) {
 GroupPriors::GroupPriors(const std::string& path, std::span<const std::string> groups,
                          std::vector<InputFile>& files, Log& log) {
   TableReader table(path);
-  const Index name = table.find_column({"group", "gene"}).value_or(0);
+  const Index name =
+      table.find_column({"group", "gene"}).value_or(table.header()[0].empty() ? 1 : 0);
   const std::array columns{std::pair{table.find_column({"weight", "weights"}), &weights},
                            std::pair{table.find_column({"odds", "prior_odds"}), &odds}};
   if (!columns[0].first && !columns[1].first) {

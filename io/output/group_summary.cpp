@@ -82,9 +82,7 @@ void log_groups_and_rows(const FitTables& fit, Log& log) {
   if (posterior.em.rounds > 0) {
     log.line(
         "  Monte Carlo EM took {}{}", count_of(posterior.em.rounds, "round"),
-        posterior.em.is_at_limit
-            ? ", and stopped at the narrowest slab allowed: the data show little sign of any effect"
-            : "");
+        posterior.em.is_at_limit ? ", and stopped at its limit, the narrowest slab allowed" : "");
   }
   if (posterior.selects_groups) log_groups(fit, log);
   log_medians(fit, log);

@@ -71,7 +71,5 @@ def studies() -> None:
 
     plain, *own = medians(sweep_ms(one_trait, "--sampler", "plain"), *map(sweep, SAMPLERS))
     for sampler, ms in zip(SAMPLERS, own):
-        report(
-            f"sweep: {sampler} LogitMBSGS-SS, plain with one trait; "
-               "2,297 and 945 x 6,677, 607 genes",
-            ms, plain, " ms", "at most 10")
+        report(f"sweep: {sampler} LogitMBSGS-SS, plain with one trait; "
+               "2,297 and 945 x 6,677, 607 genes", ms, plain, " ms", "at most 10")

@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable, Sequence
+from typing import Callable, Iterable, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
 WINNOW = ROOT / "build" / "winnow"
@@ -35,6 +35,14 @@ def read_column(path: object, name: str, delimiter: str = "\t") -> list[float]:
     with open(str(path), newline="") as file:
         return [float(row[name].replace("NA", "nan"))
                 for row in csv.DictReader(file, delimiter=delimiter)]
+
+
+def write_columns(path: str, stem: str, rows: Iterable[Iterable[float]]) -> None:
+    """Individuals are numbered from 0, and so are the columns after their stem."""
+    body = [[f"ind{at}", *row] for at, row in enumerate(rows)]
+    with open(path, "w", newline="") as file:
+        csv.writer(file).writerows([["id", *(f"{stem}{at}" for at in range(len(body[0]) - 1))],
+                                    *body])
 
 
 @dataclass

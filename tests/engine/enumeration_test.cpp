@@ -87,7 +87,7 @@ struct Problem {
     Chain chain(analyses, fitted, spike_slab_model(), priors, {1, number, burn_in, false});
     while (chain.steps_done() < burn_in + kept) chain.advance(0);
 
-    const Snapshot findings = chain.findings(0);
+    const Snapshot findings = chain.findings(0, true);
     Quantities sums;
     for (const char* name : MarkerEstimates::names)
       sums = arma::join_cols(sums, arma::vec(findings.at(name)));

@@ -1,0 +1,153 @@
+#include "engine/groups/linked_swaps.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace winnow {
+namespace {
+
+constexpr Index reach = 24;
+constexpr double least_linkage = 0.4;
+/// Larger groups differ by too much for one to stand in for the other.
+constexpr Index most_columns = 200;
+/// On average, how many sweeps pass between two attempts to move one group or marker.
+constexpr double sweeps_per_attempt = 3;
+
+bool is_empty(std::span<const double> scales) { return std::ranges::max(scales) == 0; }
+
+}  // namespace
+
+const LinkedSwaps::Links& LinkedSwaps::links_of(Index column, DesignAlgebra& algebra) {
+  Links& links = links_[column];
+  if (links.total > 0) return links;
+  links.first = weights_.size();
+  const Index place = layout_.place(column);
+  const std::span near = layout_.along_the_map()
+                             .first(std::min(place + reach + 1, layout_.columns()))
+                             .subspan(place - std::min(place, reach));
+  std::vector<Index> markers(near.size());
+  std::ranges::transform(near, markers.begin(),
+                         [this](Index other) { return layout_.marker(other); });
+  std::vector<double> products(near.size());
+  algebra.gram(std::array{layout_.marker(column)}, markers, products);
+  const std::span norms = layout_.design().norms();
+  for (Index at = 0; at < near.size(); ++at) {
+    const double linkage =
+        products[at] * products[at] / (norms[markers[at]] * norms[layout_.marker(column)]);
+    const bool is_elsewhere = rule_.selects_markers()
+                                  ? near[at] != column
+                                  : layout_.group_of(near[at]) != layout_.group_of(column);
+    if (linkage < least_linkage || !is_elsewhere) continue;
+    links.total += weights_.emplace_back(near[at], std::pow(linkage, 4)).second;
+  }
+  links.last = weights_.size();
+  links.total = std::max(links.total, 1.0);
+  return links;
+}
+
+void LinkedSwaps::run(DesignAlgebra& algebra, RandomPool& random) {
+  const bool by_markers = rule_.selects_markers();
+  std::vector<Index>& active = by_markers ? state_.active_columns : state_.active_groups;
+  const auto attempts = static_cast<Index>(static_cast<double>(active.size()) / sweeps_per_attempt +
+                                           random.uniform());
+  bool has_moved = false;
+  for (Index attempt = 0; attempt < attempts; ++attempt) {
+    Index& unit = active[random.rng().below(active.size())];
+    const Index from =
+        by_markers ? unit : layout_[unit].first + random.rng().below(layout_[unit].size());
+    const Links& links = links_of(from, algebra);
+    double left = links.total * random.uniform();
+    const std::span own = std::span(weights_).first(links.last).subspan(links.first);
+    const auto found =
+        std::ranges::find_if(own, [&](const auto& link) { return (left -= link.second) < 0; });
+    if (found == own.end()) continue;
+    const Index partner = found->first;
+    const Index to = by_markers ? partner : layout_.group_of(partner);
+    const double log_ratio = std::log(links.total / links_of(partner, algebra).total);
+    if (!(by_markers ? swap_markers(unit, to, log_ratio, random)
+                     : swap_groups(unit, to, log_ratio, random)))
+      continue;
+    unit = to;
+    has_moved = true;
+  }
+  if (has_moved) state_.take_stock();
+}
+
+bool LinkedSwaps::swap_groups(Index from, Index to, double log_ratio, RandomPool& random) {
+  const MarkerRange left = layout_[from];
+  const MarkerRange entered = layout_[to];
+  if (state_.is_active[to] != 0 || left.size() + entered.size() > most_columns) return false;
+  rule_.propose(to, state_.scales_of(to), random);
+  columns_.clear();
+  for (const MarkerRange range : {left, entered}) {
+    for (Index column = range.first; column < range.last; ++column) columns_.push_back(column);
+  }
+  std::ranges::sort(columns_, {}, [this](Index column) { return layout_.marker(column); });
+  present_.clear();
+  proposed_.clear();
+  for (const Index column : columns_) {
+    const bool is_left = column >= left.first && column < left.last;
+    present_.push_back(is_left ? state_.scales[column] : 0);
+    proposed_.push_back(is_left ? 0 : state_.scales[column]);
+  }
+  const double sizes = static_cast<double>(left.size()) / static_cast<double>(entered.size());
+  if (!decide(log_ratio + std::log(sizes * odds_.of(to) / odds_.of(from)), random)) return false;
+  std::swap(state_.is_active[from], state_.is_active[to]);
+  return true;
+}
+
+/// A group that is left empty becomes inactive, so an active one that is empty cannot be entered.
+bool LinkedSwaps::swap_markers(Index from, Index to, double log_ratio, RandomPool& random) {
+  const Index left = layout_.group_of(from);
+  const Index entered = layout_.group_of(to);
+  if (state_.is_active[entered] == 0) {
+    std::ranges::fill(state_.scales_of(entered), 0);
+  } else if (state_.scales[to] > 0 || is_empty(state_.scales_of(entered))) {
+    return false;
+  }
+  const auto log_prior = [&] {
+    double sum = 0;
+    for (const Index group : {left, entered}) {
+      if (!is_empty(state_.scales_of(group)))
+        sum += std::log(odds_.of(group)) + rule_.log_prior(group, state_.scales_of(group));
+    }
+    return left == entered ? 0 : sum;
+  };
+  columns_ = {from, to};
+  if (layout_.marker(from) > layout_.marker(to)) columns_ = {to, from};
+  present_ = {state_.scales[columns_[0]], state_.scales[columns_[1]]};
+  proposed_ = {present_[1], present_[0]};
+  log_ratio -= log_prior();
+  std::swap(state_.scales[from], state_.scales[to]);
+  if (!decide(log_ratio + log_prior(), random)) {
+    std::swap(state_.scales[from], state_.scales[to]);
+    return false;
+  }
+  state_.is_active[left] = is_empty(state_.scales_of(left)) ? 0 : 1;
+  state_.is_active[entered] = 1;
+  return true;
+}
+
+bool LinkedSwaps::decide(double log_ratio, RandomPool& random) {
+  const Index width = state_.responses;
+  scores_.resize(columns_.size() * width);
+  const Curvature curvature = likelihood_.inspect(columns_, scores_);
+  rows_.clear();
+  for (const Index column : columns_)
+    std::ranges::copy(state_.row(column), std::back_inserter(rows_));
+  conditional_.open(columns_.size(), scores_.data(), columns_.size());
+  conditional_.take_out(rows_.data(), curvature);
+  log_ratio -= conditional_.log_bayes_factor(present_, curvature);
+  if (log_ratio + conditional_.log_bayes_factor(proposed_, curvature) < -random.exponential())
+    return false;
+  conditional_.draw(random);
+  for (Index at = 0; at < rows_.size(); ++at) {
+    rows_[at] =
+        (state_.effects[columns_[at / width] * width + at % width] = conditional_.effects()[at]) -
+        rows_[at];
+  }
+  likelihood_.shift(columns_, rows_);
+  return true;
+}
+
+}  // namespace winnow
