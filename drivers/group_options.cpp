@@ -73,6 +73,12 @@ void check_sampled_rows(const FitOptions& fit, const InputOptions& input, const 
     throw InputError("{} takes no --random; name the factor in --covar-name instead", subject);
   if (fit.features.has_pairs)
     throw InputError("{} takes no --epistasis; lasso and group-lasso do", subject);
+  if (fit.selects_groups() && fit.features.screened) {
+    throw InputError(
+        "{} takes no --screen, as every group's best markers would look like a signal; use "
+        "spike-slab, or choose markers with --extract",
+        subject);
+  }
   if (fit.joint_traits == 1 || fit.has_studies) return;
   if (fit.joint_traits > most_sampled_traits) {
     throw InputError("{} takes at most {} traits together, not {}; choose fewer with --trait",
@@ -108,6 +114,9 @@ void add_group_options(CommandLine& command_line, GroupArguments& arguments,
   command_line.add_number("--min-overlap X", input.least_overlap, 0, 1,
                           "The least share of markers that studies have in common");
   command_line.needs("--study");
+  command_line.add("--trust-coding", input.trusts_coding,
+                   "Accept studies that seem to count different alleles");
+  command_line.needs("--study");
 }
 
 void read_group_options(const GroupArguments& arguments, const InputOptions& input,
@@ -139,6 +148,9 @@ void refuse_unused_group_options(const CommandLine& command_line, const Dataset&
   require("--group-priors", "", needs_groups);
   if (!data.group_priors().odds.empty())
     require("--group-priors", "the column of odds in --group-priors", selects_groups);
+  if (std::ranges::all_of(fits, selects_groups))
+    require("--prior-heritability", "",
+            [](const FitOptions& fit) { return fit.model != nullptr && !fit.selects_groups(); });
   require("--em-rounds", "", selects_groups);
   for (const char* flag : {"--em", "--no-size-weights"}) {
     require(flag, "", [](const FitOptions& fit) {

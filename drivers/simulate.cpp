@@ -32,8 +32,10 @@ void complete(SimulationOptions& options) {
   if (options.group_size == 0) return;
   options.qtl_per_group = std::min(options.qtl_per_group, options.group_size);
   if (divide_up(options.qtl, options.qtl_per_group) > options.markers / options.group_size) {
-    throw InputError("--qtl {} does not fit into {} groups; lower it, or raise --qtl-per-group",
-                     options.qtl, options.markers / options.group_size);
+    throw InputError(
+        "--qtl {} does not fit into {} whole groups; lower it or --group-size, or raise "
+        "--qtl-per-group",
+        options.qtl, options.markers / options.group_size);
   }
 }
 

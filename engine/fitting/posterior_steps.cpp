@@ -37,9 +37,8 @@ void spread_estimates(Snapshot& products, Posterior& posterior) {
     for (Index at = 0; at < columns; ++at) all[static_cast<Index>(kept[at])] = values[at];
     values = std::move(all);
   }
-  if (!kept.empty() && !posterior.selects_groups) {
-    for (Index& marker : posterior.best_model.members) marker = static_cast<Index>(kept[marker]);
-  }
+  for (Index& marker : posterior.best_model.members)
+    marker = kept.empty() ? marker : static_cast<Index>(kept[marker]);
   for (PathPoint& point : posterior.path.points) {
     for (double* moved : {&point.added, &point.removed}) {
       if (std::isnan(*moved) || kept.empty()) continue;
@@ -92,6 +91,12 @@ void complete_pairs(Snapshot& products, double trait_scale, PairPosterior& pairs
   pairs.estimates.to_trait_units(products["pair_scales"], trait_scale);
 }
 
+Index records_in_common(const Trait& first, const Trait& second) {
+  std::vector<Index> either;
+  std::ranges::set_union(first.missing, second.missing, std::back_inserter(either));
+  return first.rows.size() - either.size();
+}
+
 /// A joint fit's degrees of freedom are shared evenly among its traits.
 void add_parameters(const Snapshot& findings, double deviance, Index traits, Posterior& posterior) {
   const auto add = [&](const char* name, Role role, double value) {
@@ -138,8 +143,11 @@ Posterior outline_posterior(std::span<const Trait> traits, Index response,
       outline.is_logistic ? std::vector{Role::effect_correlation}
                           : std::vector{Role::residual_correlation, Role::genetic_correlation};
   for (const Role role : correlations) {
-    for (const Trait& other : traits.first(traits.size() > 1 ? traits.size() : 0))
+    for (const Trait& other : traits.first(traits.size() > 1 ? traits.size() : 0)) {
       add({other.name}, role);
+      outline.parameters.back().is_unknown =
+          role == Role::residual_correlation && records_in_common(trait, other) < 3;
+    }
   }
   outline.selects_groups = options.selects_groups();
   outline.terms = trait.terms;

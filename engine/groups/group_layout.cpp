@@ -54,7 +54,7 @@ void GroupLayout::sort_into_groups(std::span<const Index> group_of, Index larges
     throw InputError(
         "--groups: with one of {} markers, the groups are too large to sample: each may have at "
         "most {}, and their squared "
-        "sizes may sum to {}; divide them, or choose fewer markers with --screen or --extract",
+        "sizes may sum to {}; divide them, or choose fewer markers with --extract",
         size, largest_group, most_entries);
   }
 }

@@ -125,10 +125,9 @@ class PenalisedPath final : public Path {
     std::vector<Estimate> all(traits_.size());
     for (Index k = 0; k < all.size(); ++k) {
       all[k] = {solver_.effects(k), loss_->coefficients(k), loss_->deviance(k)};
-      // Rounding gives a marker next to no effect in a study that lacks it.
+      // Rounding gives a marker next to no effect in a study where it does not vary.
       if (are_studies(traits_))
-        std::erase_if(all[k].effects,
-                      [](const Effect& one) { return std::abs(one.value) < 1e-12; });
+        std::erase_if(all[k].effects, [](const Effect& one) { return std::abs(one.value) < 1e-7; });
       for (auto& [column, effect] : all[k].effects)
         effect *= regressors_.stretch_of(column) * loss_->unit_of(k);
     }

@@ -59,7 +59,8 @@ Posterior ChainPool::finish(const ConvergenceLimits& limits, Index threads) && {
   auto& parameters = posterior_.parameters;
   split_over_threads(parameters.size(), threads, [&](Index first, Index last) {
     for (Parameter& parameter : std::span(parameters).subspan(first, last - first)) {
-      parameter.summary = summarise_draws(parameter.draws, posterior_.chains);
+      if (!parameter.is_unknown)
+        parameter.summary = summarise_draws(parameter.draws, posterior_.chains);
     }
   });
   judge(limits);

@@ -30,6 +30,7 @@ struct Parameter {
   Role role = Role::likelihood;
   std::vector<double> draws{};  ///< chain after chain
   DrawSummary summary{NAN, NAN, NAN, NAN, NAN, NAN};
+  bool is_unknown = false;  ///< the data cannot tell it, so it gets no summary
 
   std::string label() const;
   /// Of the array that holds all of a role's parameters; empty if each stands alone.

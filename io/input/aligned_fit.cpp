@@ -1,6 +1,7 @@
 #include "io/input/aligned_fit.hpp"
 
 #include "engine/error.hpp"
+#include "io/input/mirrored_alleles.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -154,25 +155,14 @@ void AlignedFit::check_range() const {
       file_.files()[0].path, least, most, fitted_range_.least, fitted_range_.most);
 }
 
-/// Drift within a family mirrors the frequencies of a few markers in a hundred; recoding, all of
-/// those that it touches.
 void AlignedFit::check_frequencies(std::span<const double> means) const {
-  const auto frequency = [this](double mean) {
-    return (mean - fitted_range_.least) / (fitted_range_.most - fitted_range_.least);
-  };
-  Index telling = 0;
-  Index mirrored = 0;
-  for (Index at = 0; at < means.size(); ++at) {
-    const double fitted = frequency(weights_[0][at].mean);
-    if (std::abs(fitted - 0.5) < 0.2 || std::isnan(means[at])) continue;
-    ++telling;
-    mirrored += std::abs(frequency(means[at]) - (1 - fitted)) < 0.1 ? 1 : 0;
-  }
-  if (mirrored < 10 || 10 * mirrored < telling) return;
+  MirroredAlleles alleles{fitted_range_};
+  for (Index at = 0; at < means.size(); ++at) alleles.compare(weights_[0][at].mean, means[at]);
+  if (!alleles.seem_recoded()) return;
   throw InputError(
       "{} seems to count the other allele than the fit's genotypes: of {} with a clearly rarer "
       "allele, {} have it the other way round; code both alike, or add --trust-coding",
-      file_.files()[0].path, count_of(telling, "marker"), mirrored);
+      file_.files()[0].path, count_of(alleles.telling, "marker"), alleles.mirrored);
 }
 
 std::vector<std::vector<double>> AlignedFit::genetic_values(std::span<const Index> individuals,

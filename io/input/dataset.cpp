@@ -19,8 +19,10 @@ Dataset::Dataset(const InputOptions& options, bool with_candidates, Log& log)
       with_candidates_(with_candidates) {
   if (!options.group_priors.empty())
     group_priors_ = GroupPriors(options.group_priors, groups_.names, files_, log);
-  if (!studies_.empty())
-    refuse_shared_individuals(studies_, *genotypes_, records_.individuals(), log);
+  if (studies_.size() < 2) return;
+  refuse_shared_individuals(studies_, *genotypes_, records_.individuals(), log);
+  if (!options.trusts_coding)
+    refuse_mirrored_alleles(studies_, *genotypes_, records_.individuals());
 }
 
 Records Dataset::read_records(const InputOptions& options, Log& log) {

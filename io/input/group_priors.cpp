@@ -55,8 +55,11 @@ GroupPriors::GroupPriors(const std::string& path, std::span<const std::string> g
     throw InputError("{} names none of the groups, such as {}; name them as --groups does", path,
                      some_of(groups));
   files.push_back({"group_priors", path, table.checksum()});
-  log.line("{}: sets {} of {}, from {}; the others keep 1", path, known,
-           count_of(groups.size(), "group"), count_of(lines.size(), "row"));
+  log.line("{}: sets the {} of {} of {}, from {}; the others keep 1", path,
+           weights.empty() || odds.empty()
+               ? std::string(odds.empty() ? "weight" : "odds") + " alone"
+               : "weight and odds",
+           known, count_of(groups.size(), "group"), count_of(lines.size(), "row"));
 }
 
 }  // namespace winnow

@@ -24,6 +24,7 @@ struct InputOptions {
   bool imputes_traits = false;  ///< then --joint keeps those who lack some of them
   std::vector<std::string> studies;
   double least_overlap = 0.5;
+  bool trusts_coding = false;
   std::string covar;
   std::vector<std::string> covariates;
   std::vector<std::string> factors;

@@ -23,13 +23,16 @@ std::set<double> distinct(std::span<const double> values, Index most) {
   return seen;
 }
 
-/// Two words become 0 and 1. The case is the word that says so, or else the later one.
+/// Two words become 0 and 1. The case is the word that says so, or whose partner does, or else the
+/// later one.
 Variable read_trait(const SampleTable& table, Index column) {
   Variable trait = table.is_text(column) ? table.factor(column) : Variable{};
   if (trait.levels.size() != 2) {
     trait = table.numbers(column, "correct it, write NA, or name it in --missing");
   } else if (std::set<std::string>{"case", "affected", "diseased", "+"}.contains(
-                 lower_case(trait.levels[0]))) {
+                 lower_case(trait.levels[0])) ||
+             std::set<std::string>{"control", "unaffected", "healthy", "normal"}.contains(
+                 lower_case(trait.levels[1]))) {
     std::ranges::reverse(trait.levels);
     for (double& value : trait.values) value = 1 - value;
   }

@@ -20,10 +20,7 @@ class Probes {
       individuals_.insert(individuals_.end(), {first, second});
     std::ranges::sort(individuals_);
     individuals_.erase(std::ranges::unique(individuals_).begin(), individuals_.end());
-    std::vector<Index> markers;
-    for (Index marker = 0; marker < file.markers().size();
-         marker += divide_up(file.markers().size(), 1000))
-      markers.push_back(marker);
+    const std::vector<Index> markers = probe_markers(file);
     const LoadedColumns loaded =
         file.load({individuals_, markers, Shard(markers.size()), ColumnUse::prediction}, 1);
     calls_.assign(markers.size(), std::vector<double>(padded_rows(individuals_.size())));

@@ -17,6 +17,31 @@ std::vector<Index> all_of(const MarkerTable& table) {
   return indices;
 }
 
+std::pair<double, double> sum_and_count(std::span<const double> calls) {
+  double sum = 0;
+  double count = 0;
+  for (const double call : calls) {
+    sum += std::isnan(call) ? 0 : call;
+    count += std::isnan(call) ? 0 : 1;
+  }
+  return {sum, count};
+}
+
+/// A missing call would count as the mean of all studies, and so turn calls that only cases lack
+/// into a signal. It gets its study's mean instead. Hard calls cannot hold that, so each takes the
+/// nearest of 0, 1, 2 and the common mean, and hands its error on to the next.
+void fill_gaps(std::span<double> calls, double common_mean, bool are_hard) {
+  const auto [sum, count] = sum_and_count(calls);
+  double owed = 0;
+  for (double& call : calls) {
+    if (!std::isnan(call) || count == 0) continue;
+    owed += sum / count;
+    const double nearest = are_hard ? std::clamp(std::round(owed), 0.0, 2.0) : owed;
+    if (std::abs(owed - nearest) <= std::abs(owed - common_mean)) call = nearest;
+    owed -= std::isnan(call) ? common_mean : call;
+  }
+}
+
 class StackedGenotypes final : public GenotypeFile {
  public:
   StackedGenotypes(std::span<const Study> studies, double least_overlap, Log& log)
@@ -86,7 +111,8 @@ class StackedGenotypes final : public GenotypeFile {
           alignment.swapped,
           alignment.with_other_alleles == 0
               ? ""
-              : fmt::format("; {} stay apart, as their alleles differ",
+              : fmt::format("; WARNING: {} stay apart, as their alleles differ, so check the "
+                            "strands of A/T and C/G markers",
                             alignment.with_other_alleles),
           alignment.without_alleles == 0
               ? ""
@@ -160,6 +186,13 @@ class StackedGenotypes final : public GenotypeFile {
     return part;
   }
 
+  void fill_studies(std::span<const Part> parts, std::span<double> column) const {
+    if (std::ranges::none_of(column, [](double call) { return std::isnan(call); })) return;
+    const auto [sum, count] = sum_and_count(column);
+    for (const Part& part : parts)
+      fill_gaps(column.subspan(part.first_row, part.rows), sum / count, is_packed());
+  }
+
   /// Calls `store` from several threads, with each slot's padded values. Returns the checksum's
   /// part.
   template <class Store>
@@ -185,6 +218,8 @@ class StackedGenotypes final : public GenotypeFile {
             std::transform(own.data(), own.data() + part.rows, &column[part.first_row],
                            [is_swapped](double value) { return is_swapped ? 2 - value : value; });
           }
+          if (selection.use == ColumnUse::fitting && parts.size() > 1)
+            fill_studies(parts, std::span(column).first(rows));
           store(start + at, column);
         }
       });

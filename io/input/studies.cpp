@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/split.hpp>
 
 #include "engine/error.hpp"
+#include "io/input/mirrored_alleles.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -32,6 +33,45 @@ Study open_study(const std::string& text, Index number, const InputOptions& opti
 }
 
 }  // namespace
+
+std::vector<Index> probe_markers(const GenotypeFile& file) {
+  std::vector<Index> markers;
+  for (Index marker = 0; marker < file.markers().size();
+       marker += divide_up(file.markers().size(), 1000))
+    markers.push_back(marker);
+  return markers;
+}
+
+void refuse_mirrored_alleles(std::span<const Study> studies, const GenotypeFile& stacked,
+                             std::span<const Index> used) {
+  const std::vector<Index> markers = probe_markers(stacked);
+  const LoadedColumns loaded =
+      stacked.load({used, markers, Shard(markers.size()), ColumnUse::prediction}, 1);
+  const auto means_in = [&](const Study& study) {
+    std::vector<Index> rows;
+    for (Index row = 0; row < used.size(); ++row) {
+      if (used[row] - study.first < study.genotypes->roster().size()) rows.push_back(row);
+    }
+    const RowSet own(std::move(rows), used.size());
+    std::vector<double> means(markers.size());
+    for (Index slot = 0; slot < means.size(); ++slot) {
+      const ColumnMoments moments = loaded.columns->moments(slot, own);
+      means[slot] = moments.called > 0 ? moments.mean : NAN;
+    }
+    return means;
+  };
+  const std::vector<double> first = means_in(studies[0]);
+  for (const Study& study : studies.subspan(1)) {
+    MirroredAlleles alleles{stacked.value_range()};
+    for (Index slot = 0; const double mean : means_in(study)) alleles.compare(first[slot++], mean);
+    if (!alleles.seem_recoded()) continue;
+    throw InputError(
+        "{} seems to count the other allele than study {}: of {} with a clearly rarer allele, {} "
+        "have it the other way round; code both alike, or add --trust-coding",
+        study.genotypes->files()[0].path, in_quotes(studies[0].name),
+        count_of(alleles.telling, "marker"), alleles.mirrored);
+  }
+}
 
 std::vector<Study> open_studies(const InputOptions& options, Log& log) {
   const Index count = options.studies.size();

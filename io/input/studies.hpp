@@ -21,6 +21,13 @@ std::vector<Study> open_studies(const InputOptions& options, Log& log);
 std::unique_ptr<GenotypeFile> stack_genotypes(std::span<const Study> studies, double least_overlap,
                                               Log& log);
 
+/// Throws an InputError if a study seems to count other alleles than the first.
+void refuse_mirrored_alleles(std::span<const Study> studies, const GenotypeFile& stacked,
+                             std::span<const Index> used);
+
+/// Up to a thousand, spread over a file.
+std::vector<Index> probe_markers(const GenotypeFile& file);
+
 /// Throws an InputError if some of the `used` individuals are in two studies. Different people may
 /// share an id, so their genotypes must agree too.
 void refuse_shared_individuals(std::span<const Study> studies, const GenotypeFile& stacked,

@@ -68,7 +68,7 @@ void log_correlations(const FitTables& fit, Log& log) {
                                    {effect_correlation, "effects'"}}) {
     std::vector<std::string> parts;
     for (const Parameter& one : fit.posterior.parameters) {
-      if (one.role == role && one.name != fit.trait.name)
+      if (one.role == role && one.name != fit.trait.name && !one.is_unknown)
         parts.push_back(fmt::format("{} {:.2f}", one.name, one.summary.mean));
     }
     if (!parts.empty()) log.line("  {} correlation with {}", kind, fmt::join(parts, ", "));

@@ -225,18 +225,30 @@ def test_a_heavy_weight_shrinks_its_group_away(genes, model):
     assert norms[heavy] < 0.02 * norms[others[0]]
 
 
-def test_permutations_screening_and_cv(genes):
+def test_permutations_and_cv(genes):
     values = simulated_traits()
     values[::5, 0] = np.nan
     save_traits(values)
     quick = ["--model", "sparse-group-spike-slab", "--iterations", 300, "--em-rounds", 3]
-    winnow("fit", *genes, *quick, "--chains", 1, "--permutations", 19, "--screen", 200)
+    winnow("fit", *genes, *quick, "--chains", 1, "--permutations", 19)
     assert {row["group"]
             for row in rows("winnow.groups.tsv") if row["significant"] == "1"} == true_groups()
     winnow("cv", *genes, *quick, "--folds", 4)
     pooled = [row for row in rows("winnow-cv.cv.tsv") if row["fold"] == "all"]
     assert [row["n"] for row in pooled] == ["320", "400", "400"]
     assert all(0.6 < float(row["marker_correlation"]) < 0.78 for row in pooled)
+
+
+def test_traits_that_nobody_shares_have_no_residual_correlation(genes):
+    values = simulated_traits()
+    values[:200, 0] = values[200:, 1] = np.nan
+    save_traits(values)
+    winnow("fit", *genes, "--screen", 100)
+    found = {
+        row["parameter"]: row["mean"]
+        for row in rows("winnow.parameters.tsv") if row["trait"] == "trait1"
+    }
+    assert found["residual_correlation[trait2]"] == "NA" != found["residual_correlation[trait3]"]
 
 
 @needs_real_data
@@ -257,6 +269,7 @@ def test_refusals(genes):
     assert "--method gibbs" in fault("--method", "vb", model="spike-slab")
     assert "no --joint; spike-slab, group-spike-slab" in fault(model="bayes-r")
     assert "--em does not apply" in fault("--em", "per-group", model="sparse-group-spike-slab")
+    assert "no --screen" in fault("--screen", "auto")
     assert "needs groups" in refusal("fit", *genes[:-2], "--model", "group-spike-slab")
     for text, cause in [("group,odds\ngroup1,0\n", "priors.csv:2"),
                         ("group,odds\nx,2\n", "names none"),

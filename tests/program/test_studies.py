@@ -29,7 +29,7 @@ def rewrite(prefix, calls, bim):
     ("lasso", 120, 0.01), ("group-lasso", 120, 0.01), ("sparse-group-lasso", 120, 0.01),
     ("lasso", 2000, 0.003), ("sparse-group-lasso", 2000, 0.005)])
 def test_the_optimality_conditions(model, markers, level):
-    words = simulated_studies(3, individuals=900, markers=markers, covariates=1, missing_rate=0.01)
+    words = simulated_studies(3, individuals=900, markers=markers, covariates=1)
     words[1] = words[1].rsplit(",", 1)[0]
     rewrite("sim.study2", read_calls("sim.study2")[:, :-20], bim_of("sim.study2")[:-20])
     write_table("few.txt", ["id"], [[f"ind{at}"] for at in range(681, 901)])
@@ -142,6 +142,22 @@ def test_one_study_s_effect_is_told_from_a_shared_one(model):
                                                157]] == pytest.approx([0.7, 0.7, 0.7, 0], abs=0.2)
 
 
+@pytest.mark.parametrize("dosage", [1, 0.99])
+def test_calls_that_only_cases_lack_are_no_signal_where_frequencies_differ(dosage):
+    rng = np.random.default_rng(6)
+    words = []
+    for name, frequency in [("rare", 0.05), ("common", 0.6)]:
+        calls = dosage * rng.binomial(2, [frequency, 0.3], (4000, 2)).astype(float)
+        calls[2000:] = calls[:2000]
+        calls[:2000:6, 0] = np.nan
+        words += ["--study", f"{name},{write_geno(name + '.csv', calls)},"
+                  f"{write_columns(name + '.txt', y=['cancer'] * 2000 + ['healthy'] * 2000)}"]
+        Path(name + ".csv").write_text(Path(name + ".csv").read_text().replace("ind", name))
+        Path(name + ".txt").write_text(Path(name + ".txt").read_text().replace("ind", name))
+    assert "'cancer' = 1" in winnow("fit", *words, "--model", "lasso", "--lambda", 0).stdout
+    assert np.abs(stored("winnow", "markers/effect")).max() < 0.08
+
+
 def test_predict_cv_and_permutations(genes):
     quick = ["--iterations", 300, "--chains", 1]
     winnow("fit", *genes, *quick, "--model", "sparse-group-spike-slab", "--permutations", 19)
@@ -212,6 +228,9 @@ def test_refusals(genes):
     write_columns("again.csv", y=[0, 1] * 5)
     assert "'study1' and 'third' share 10 individuals" in fault("--study",
                                                                 "third,sim.study1,again.csv")
+    write_geno("mirrored.csv", 2 - read_calls("sim.study2"))
+    write_columns("all.csv", y=[0, 1] * 400)
+    assert "--trust-coding" in fault("--study", "third,mirrored.csv,all.csv")
     write_geno("other.csv", np.random.default_rng(1).binomial(2, 0.5, (10, 9)), list("abcdefghi"))
     assert "shares only 0 markers" in fault("--study", "third,other.csv,again.csv")
 
