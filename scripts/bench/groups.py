@@ -24,9 +24,9 @@ def against_peers(peers: Peers, mice: Data) -> None:
                      "--group-size", 5, "--qtl-per-group", 4, qtl=8)
     for name, model in NAMES.items() if peers.has("MBSGS") else []:
         data = replace(grouped(small, model, 200_000), peer_iterations=1000)
-        report(f"sweep: MBSGS, {name}; 900 x 100, 20 groups, 3 traits", *medians(
-            lambda: 1e6 * peers.fit("MBSGS", name, data).sweep_seconds,
-            lambda: 1e3 * sweep_ms(data)()), " µs", "200")
+        peer, ours = medians(lambda: 1e6 * peers.fit("MBSGS", name, data).sweep_seconds,
+                             lambda: 1e3 * sweep_ms(data)())
+        report(f"sweep: MBSGS, {name}; 900 x 100, 20 groups, 3 traits", peer, ours, " µs", "200")
     joint = replace(mice, trait="BodyWeight,BMI,BodyLength", options=["--joint"], iterations=3000,
                     peer_iterations=500)
     peer, *own = medians(
