@@ -27,6 +27,7 @@ void run_scan(const Invocation& invocation);
 void run_select(const Invocation& invocation);
 void run_predict(const Invocation& invocation);
 void run_cv(const Invocation& invocation);
+void run_trend(const Invocation& invocation);
 void run_simulate(const Invocation& invocation);
 
 }  // namespace winnow

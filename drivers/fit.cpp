@@ -5,6 +5,7 @@
 #include "drivers/resampling_options.hpp"
 #include "engine/error.hpp"
 #include "io/input/fold_plan.hpp"
+#include "io/output/curve_predictions.hpp"
 #include "io/output/fit_claims.hpp"
 #include "io/output/fit_results.hpp"
 #include "io/output/fit_summary.hpp"
@@ -20,6 +21,7 @@ struct FitArguments {
   std::string model = models().front().name;
   std::string folds = "10";
   double fdr = 0.05;
+  std::vector<std::string> times;
   ResamplingArguments resampling;
 };
 
@@ -37,6 +39,9 @@ void add_options(CommandLine& command_line, FitArguments& arguments) {
   command_line.needs("--permutations");
   command_line.add_number("--fdr X", arguments.fdr, 0, 1,
                           "Bayesian false discovery rate of the QTL list");
+  add_times_option(command_line, arguments.times);
+  command_line.needs("--time");
+  command_line.excludes("--two-step");
   add_run_options(command_line, arguments.run);
   add_farm_options(command_line, arguments.run);
 }
@@ -66,6 +71,8 @@ void log_what_to_open(const std::string& out, const FitOptions& options, bool ha
   std::string first;
   if (options.has_regions()) first += out + ".regions.tsv for the QTL, ";
   if (options.permutations.replicates > 0) first += out + ".significance.tsv for the thresholds, ";
+  if (options.model != nullptr && options.model->has_curves)
+    first += out + ".curves.tsv for the effects over time, ";
   if (has_groups) first += out + ".groups.tsv for the groups, ";
   if (options.features.has_pairs) first += out + ".pairs.tsv for the interactions, ";
   if (options.permutations.replicates > 0) {
@@ -115,13 +122,18 @@ void run_fit(const Invocation& invocation) {
     options.permutations = resampling.plan(options.seed, data);
     check_kinship(resampling, options, records);
     check_permutations(resampling, arguments.input, data, log);
+    for (Index trait = 0; options.has_visits && trait < records.traits().size(); ++trait) {
+      times_to_predict(arguments.times,
+                       {records.visits(trait)->first_time, records.visits(trait)->last_time},
+                       records.traits()[trait].name);
+    }
     log_choices({&options, 1}, data, log);
     const std::optional<Index> count = FoldPlan::count_in(arguments.folds);
     if (!count || !arguments.input.leave_out.empty())
       plan.emplace(arguments.folds, data, arguments.input, options.seed, log);
     options.regression.folds = count ? *count : plan->folds(0).levels.size();
     if (!invocation.world.is_root()) return;
-    results = std::make_unique<FitResults>(run.files(), data);
+    results = std::make_unique<FitResults>(run.files(), data, arguments.times);
     significance = std::make_unique<Significance>(run.files(), resampling.level,
                                                   scheme_of(resampling, arguments.input));
   });

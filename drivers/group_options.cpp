@@ -108,8 +108,8 @@ void add_group_options(CommandLine& command_line, GroupArguments& arguments,
   command_line.add("--joint", input.joint, "Fit the traits as one response");
   command_line.add_repeated("--study NAME,GENOTYPES,PHENO[,COVAR]", input.studies,
                             "Cases and controls; repeat it for each study");
-  for (const char* other :
-       {"--bfile", "--geno", "--pheno", "--covar", "--weights", "--screen", "--epistasis"})
+  for (const char* other : {"--bfile", "--geno", "--pheno", "--covar", "--weights", "--screen",
+                            "--epistasis", "--time"})
     command_line.excludes(other);
   command_line.add_number("--min-overlap X", input.least_overlap, 0, 1,
                           "The least share of markers that studies have in common");

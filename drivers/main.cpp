@@ -23,6 +23,7 @@ constexpr std::array commands{
             run_select},
     Command{"predict", "apply a fit to new genotypes", run_predict},
     Command{"cv", "compare models by how well they predict", run_cv},
+    Command{"trend", "fit curves, additive and mixed models without markers", run_trend},
     Command{"simulate", "make genotypes and traits whose truth is known", run_simulate}};
 
 void print_usage(Log& log) {

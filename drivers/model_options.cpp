@@ -76,7 +76,7 @@ FitOptions choose_fit(const std::string& word, const ModelArguments& arguments,
   FitOptions options = arguments.fit;
   options.model = &*model;
   options.sampler = arguments.sampler == "plain" ? Sampler::plain : Sampler::informed;
-  if (method == "vb") {
+  if (method == "vb" || model->has_curves) {
     options.method = Method::variational;
     options.most_variational_sweeps =
         arguments.iterations.value_or(options.most_variational_sweeps);
@@ -85,7 +85,7 @@ FitOptions choose_fit(const std::string& word, const ModelArguments& arguments,
     options.schedule = Schedule::from(arguments.iterations, arguments.burn_in,
                                       options.is_for_prediction ? 500 : 1000);
   }
-  if (options.method != Method::gibbs && model->variational.make == nullptr) {
+  if (options.method != Method::gibbs && model->variational.make == nullptr && !model->has_curves) {
     throw InputError(
         "{} has no variational fit, so it needs --method gibbs and no --init vb; {} have one", name,
         fmt::join(variational_names(), ", "));
@@ -132,6 +132,8 @@ void add_model_options(CommandLine& command_line, ModelArguments& arguments, Inp
   add_group_options(command_line, arguments.groups, fit.priors.groups, input);
   add_regression_options(command_line, arguments.regression, fit.regression);
 
+  add_curve_options(command_line, arguments.curves, fit.varying);
+
   command_line.section("Priors");
   command_line.add_number("--prior-heritability X", fit.priors.heritability, 0.001, 0.999,
                           "What the markers are expected to explain");
@@ -160,6 +162,9 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
                                     const CommandLine& command_line,
                                     const ModelArguments& arguments, const InputOptions& input,
                                     const Dataset& data, Index threads) {
+  refuse_beside_time(command_line, input,
+                     {"--joint", "--groups", "--screen", "--epistasis", "--random", "--kinship",
+                      "--no-standardize", "--prior-heritability"});
   std::vector<FitOptions> fits;
   std::vector<Setting> settings;
   for (const std::string& name : names) {
@@ -168,9 +173,11 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
     FitOptions& fit = fits.emplace_back(choose_fit(name, arguments, input));
     fit.threads = threads;
     read_feature_options(arguments, fit.features);
+    read_curve_options(arguments.curves, data, fit);
     read_group_options(arguments.groups, input, data, fit);
     if (fit.model == nullptr) continue;
-    for (Setting setting : fit.model->settings) {
+    for (Setting setting :
+         fit.has_visits && !fit.model->has_curves ? mixed_chain_settings : fit.model->settings) {
       settings.push_back(setting);
       setting.name.insert(0, pair_prefix);
       if (fit.features.has_pairs) settings.push_back(setting);
@@ -178,6 +185,7 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
     add_likelihood_settings(fit, data.records(), settings);
   }
   refuse_unused_options(command_line, fits);
+  refuse_unused_curve_options(command_line, fits);
   refuse_unused_group_options(command_line, data, fits);
   if (settings.empty() && arguments.method == "vb") {
     throw InputError("--method vb does not apply to {}; it is for --model {}", names[0],
@@ -203,6 +211,7 @@ void log_choices(std::span<const FitOptions> fits, const Dataset& data, Log& log
         "it",
         duration_text(seconds));
   }
+  for (const FitOptions& fit : fits) log_curve_choices(fit, log);
   std::vector<double> scales;
   for (Index trait = 0; trait < records.traits().size(); ++trait) {
     for (const FitOptions& fit :
@@ -234,6 +243,7 @@ std::map<std::string, std::string> settings_of(const ModelArguments& arguments,
   const FitOptions& fit = arguments.fit;
   auto settings = settings_of(input, fit.features.least_frequency, data);
   add_settings(arguments.regression, fit.regression, settings);
+  add_settings(arguments.curves, fit.varying, settings);
   add_settings(arguments.groups, fit.priors.groups, settings);
   settings.insert(
       {{"method", arguments.method},

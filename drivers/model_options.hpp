@@ -1,5 +1,6 @@
 #pragma once
 
+#include "drivers/curve_options.hpp"
 #include "drivers/group_options.hpp"
 #include "drivers/regression_options.hpp"
 #include "engine/fitting/fit.hpp"
@@ -19,6 +20,7 @@ struct ModelArguments {
   std::vector<std::string> fixed;
   RegressionArguments regression;
   GroupArguments groups;
+  CurveArguments curves;
   std::string screen;
   std::string pairs;
 };

@@ -3,6 +3,7 @@
 #include "io/input/aligned_fit.hpp"
 #include "io/input/filters.hpp"
 #include "io/input/sample_table.hpp"
+#include "io/output/curve_predictions.hpp"
 #include "io/output/prediction_table.hpp"
 #include "io/output/progress.hpp"
 #include "io/output/text_table.hpp"
@@ -13,6 +14,7 @@ namespace {
 
 struct PredictArguments {
   std::string fit;
+  std::vector<std::string> times;
   InputOptions input;
   RunOptions run;
   AlignmentOptions alignment;
@@ -23,6 +25,7 @@ void add_options(CommandLine& command_line, PredictArguments& arguments) {
   command_line.add("--fit FILE", arguments.fit, "The PREFIX.h5 of winnow fit");
   command_line.require();
   command_line.add("--trait A,B", arguments.input.traits, "Its traits to predict (default: all)");
+  add_times_option(command_line, arguments.times);
   command_line.add_number("--min-overlap X", arguments.alignment.least_overlap, 0, 1,
                           "The least share of its markers that the genotypes must have");
   command_line.add("--trust-coding", arguments.alignment.trusts_coding,
@@ -41,7 +44,8 @@ std::vector<Variable> read_predictors(const InputOptions& options,
                                       Log& log) {
   std::vector<Variable> variables;
   if (options.covar.empty()) return variables;
-  const SampleTable table(options.covar, "COVAR", genotyped, MissingCodes(options.missing), log);
+  const SampleTable table(options.covar, "COVAR", genotyped, MissingCodes(options.missing), log,
+                          !traits[0].shape.terms.empty());
   for (const StoredTrait& trait : traits) {
     for (const Term& term : trait.terms) {
       if (std::ranges::count(variables, term.column, &Variable::name) > 0) continue;
@@ -112,19 +116,32 @@ void run_predict(const Invocation& invocation) {
   });
   const auto values = inputs->aligned.genetic_values(inputs->individuals, world, machine.threads());
   world.on_root([&] {
-    for (Index index = 0; index < inputs->traits.size(); ++index) {
-      const StoredTrait& trait = inputs->traits[index];
-      const Predictions predictions{
-          inputs->genotypes->roster(),
-          inputs->individuals,
-          trait.name,
-          values[index],
-          {},
-          values.back(),
-          sum_terms(trait.intercept, trait.terms, inputs->predictors, inputs->individuals),
-          trait.is_logistic};
-      predictions.log_gaps(log);
-      table->append(predictions.table());
+    for (Index index = 0; index < inputs->traits.size();) {
+      const StoredTrait& first = inputs->traits[index];
+      CurveShape shape{first.shape.spline, first.shape.mean, {}};
+      std::vector<Predictions> terms;
+      do {
+        const StoredTrait& trait = inputs->traits[index];
+        terms.push_back(
+            {inputs->genotypes->roster(),
+             inputs->individuals,
+             trait.owner,
+             values[index],
+             {},
+             values.back(),
+             sum_terms(trait.intercept, trait.terms, inputs->predictors, inputs->individuals),
+             trait.is_logistic});
+        std::ranges::copy(trait.shape.terms, std::back_inserter(shape.terms));
+      } while (++index < inputs->traits.size() && inputs->traits[index].owner == first.owner &&
+               inputs->traits[index].name != first.name);
+      terms[0].log_gaps(log);
+      if (shape.terms.empty() && !arguments.times.empty())
+        throw InputError("{} is no fit of curves; leave out --times", arguments.fit);
+      table->append(
+          shape.terms.empty()
+              ? terms[0].table()
+              : curve_predictions(shape, terms,
+                                  times_to_predict(arguments.times, shape.spline, first.owner)));
     }
     log.open(out + ".log", false);
     table->commit();

@@ -76,10 +76,13 @@ void run_scan(const Invocation& invocation) {
   options.threads = run.threads();
   ResamplingArguments& resampling = arguments.resampling;
   resampling.with_kinship = options.with_kinship;
-  resampling.offers_kinship = !options.with_pairs && arguments.input.family != "binomial";
+  const bool has_visits = data.records().visits(0) != nullptr;
+  resampling.offers_kinship =
+      !has_visits && !options.with_pairs && arguments.input.family != "binomial";
   options.permutations = resampling.plan(arguments.seed, data);
   invocation.world.agree_on([&] {
     refuse_weighted_logistic(arguments.input);
+    refuse_beside_time(command_line, arguments.input, {"--kinship", "--epistasis"});
     if (options.with_kinship) check_kinship(arguments, data, log);
     check_permutations(resampling, arguments.input, data, log);
   });
@@ -93,7 +96,7 @@ void run_scan(const Invocation& invocation) {
                               {"epistasis", fmt::format("{}", options.with_pairs)},
                               {"pairs", std::to_string(options.listed_pairs)}});
   add_settings(resampling, arguments.input, provenance.settings);
-  const bool holds_genotypes = resampling.replicates || options.with_kinship ||
+  const bool holds_genotypes = resampling.replicates || has_visits || options.with_kinship ||
                                options.with_pairs || data.slices(1).size() == 1;
   // With kinship, the scan itself outweighs its permutations.
   run.start(options.with_kinship ? 1 : resampling.replicates.value_or(1), invocation.world.size(),

@@ -55,6 +55,9 @@ void settle_method(const CommandLine& command_line, SelectArguments& arguments) 
     allow(flag, {"split", "multi-split", "perturbation"});
   for (const char* flag : {"--expected-false", "--cutoff"}) allow(flag, {"stability"});
   allow("--lambda", {"perturbation"});
+  refuse_beside_time(command_line, arguments.input, {});
+  if (!arguments.input.time.empty() && !arguments.input.is_two_step)
+    throw InputError("select takes one value for each individual; add --two-step");
   if (arguments.input.family == "binomial") {
     throw InputError(
         "select works on a linear scale, also for cases and controls; leave out --family binomial");

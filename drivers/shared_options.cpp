@@ -36,6 +36,35 @@ void add_trait_options(CommandLine& command_line, InputOptions& options) {
   command_line.add("--weights COLUMN", options.weights,
                    "A record's residual variance is in proportion to 1 / weight");
   add_missing_option(command_line, options);
+  add_time_option(command_line, options);
+  command_line.excludes("--weights");
+  command_line.add("--two-step", options.is_two_step,
+                   "Take each individual's level and slope as two traits");
+  command_line.needs("--time");
+}
+
+void add_time_option(CommandLine& command_line, InputOptions& options) {
+  command_line.add(
+      "--time COLUMN", options.time,
+      "Of repeated records; or what precedes the times in a wide table's headers, or 'header'");
+}
+
+void add_times_option(CommandLine& command_line, std::vector<std::string>& times) {
+  command_line.add("--times X,Y", times,
+                   "At which curves are predicted (default: eleven over their range)");
+}
+
+void refuse_beside_time(const CommandLine& command_line, const InputOptions& input,
+                        std::initializer_list<std::string> flags) {
+  if (input.time.empty()) return;
+  if (input.family == "binomial")
+    throw InputError("--time is for quantitative traits; leave out --family binomial");
+  for (const std::string& flag : flags) {
+    if (!input.is_two_step && command_line.was_given(flag))
+      throw InputError(
+          "{} does not go with a model of the visits themselves; add --two-step, or leave it out",
+          flag);
+  }
 }
 
 void add_fold_options(CommandLine& command_line, std::string section, std::string& folds,
@@ -56,6 +85,8 @@ std::map<std::string, std::string> settings_of(const InputOptions& input, double
           {"chr", listed(input.chromosomes)},
           {"trait", listed(data.records().trait_names())},
           {"family", input.family},
+          {"time", input.time},
+          {"two-step", fmt::format("{}", input.is_two_step)},
           {"study-trait", input.studies.empty() ? "" : listed(input.traits)},
           {"covar-name", listed(input.covariates)},
           {"factor", listed(input.factors)},

@@ -19,6 +19,11 @@ struct RunOptions {
 void add_genotype_options(CommandLine& command_line, InputOptions& options);
 void add_trait_options(CommandLine& command_line, InputOptions& options);
 void add_missing_option(CommandLine& command_line, InputOptions& options);
+void add_time_option(CommandLine& command_line, InputOptions& options);
+void add_times_option(CommandLine& command_line, std::vector<std::string>& times);
+/// Throws an InputError if --time without --two-step comes with one of the flags.
+void refuse_beside_time(const CommandLine& command_line, const InputOptions& input,
+                        std::initializer_list<std::string> flags);
 void add_fold_options(CommandLine& command_line, std::string section, std::string& folds,
                       InputOptions& options);
 void add_frequency_option(CommandLine& command_line, double& least);

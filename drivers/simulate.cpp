@@ -22,6 +22,9 @@ void complete(SimulationOptions& options) {
     throw InputError("--heritability and --pair-heritability add up to more than 1; lower one");
   }
   options.chromosomes = std::min(options.chromosomes, options.markers);
+  if (options.visits == 1)
+    throw InputError("--visits needs 2 or more; for one record, leave it out");
+  if (options.visits > 0) options.traits = 2;
   if (options.studies > 0) {
     if (options.individuals < 2 * options.studies)
       throw InputError("--studies {} needs twice as many --individuals; lower it", options.studies);
@@ -51,7 +54,10 @@ std::vector<std::string> command_to_fit(const SimulationOptions& options, const 
     if (options.group_size == 0) words.insert(words.end(), {"--model", "lasso"});
   } else {
     words.insert(words.end(), {"--bfile", out, "--pheno", out + ".pheno.csv"});
-    if (options.traits > 1) words.insert(words.end(), {"--trait", "all"});
+    if (options.visits > 0) words.insert(words.end(), {"--time", "time"});
+    if (options.visits > 0 && (options.shares_qtl || options.group_size > 0))
+      words.emplace_back("--two-step");
+    if (options.traits > 1 && options.visits == 0) words.insert(words.end(), {"--trait", "all"});
     if (options.covariates > 0) words.insert(words.end(), {"--covar", out + ".covar.csv"});
     if (options.pairs > 0) words.emplace_back("--epistasis");
     if (options.pairs == 0 && options.traits > 1 && options.shares_qtl)
@@ -105,6 +111,13 @@ void run_simulate(const Invocation& invocation) {
       "--studies N", options.studies, 0, 50,
       "Divides the individuals among case/control studies that share their QTL");
   command_line.excludes("--traits");
+  command_line.section("Repeated records");
+  command_line.add_number("--visits N", options.visits, 0, 10'000,
+                          "For each individual, with --qtl on the level and as many on the slope");
+  for (const char* other : {"--traits", "--studies", "--cases", "--pairs"})
+    command_line.excludes(other);
+  command_line.add("--irregular", options.are_irregular, "At times of its own");
+  command_line.needs("--visits");
   command_line.section("Running");
   add_seed_option(command_line, options.seed);
   command_line.add("--out PREFIX", out, "Where the files go");

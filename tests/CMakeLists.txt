@@ -10,7 +10,8 @@ target_link_libraries(test_support PUBLIC winnow_io winnow_armadillo Boost::unit
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "(enumeration|geweke|resampling|variational)_test")
 set(oracle_sources engine/enumeration_test.cpp engine/geweke_test.cpp engine/group_geweke_test.cpp
-                   engine/resampling_test.cpp engine/variational_test.cpp)
+                   engine/curve_geweke_test.cpp engine/resampling_test.cpp
+                   engine/variational_test.cpp)
 add_library(oracle_tests OBJECT ${oracle_sources})
 target_link_libraries(oracle_tests PUBLIC test_support)
 add_executable(unit_tests ${test_sources})

@@ -161,3 +161,14 @@ plant_mistake(swapping_groups_without_their_sizes
 plant_mistake(tuning_lambda_a_tenth_too_low
   test_group_selection.py::test_em_finds_the_largest_marginal_likelihood engine/priors/group_spike_slab.cpp
   "(sums[2 * at] + echo) /" "(0.9 * sums[2 * at] + echo) /")
+
+plant_mistake(taking_the_individuals_at_their_means
+  curve_geweke_tests engine/longitudinal/mixed_chain.cpp "sd * std::sqrt(rest) * random.normal()" "0 * rest")
+
+plant_mistake(carrying_noise_over_by_visits
+  test_longitudinal.py::test_the_bound_the_curves_and_the_tests_are_exact_at_fixed_variances
+  engine/longitudinal/curve_noise.cpp "std::exp(decay *" "std::exp(decay * time_step_ + 0 *")
+
+plant_mistake(scanning_as_if_the_fixed_effects_were_known
+  test_longitudinal.py::test_the_scan_is_generalised_least_squares_at_the_null_fit engine/scan/curve_scan.cpp
+  "model.fixed_scores(weights) * whitener" "0 * model.fixed_scores(weights) * whitener")

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/data/covariates.hpp"
+#include "engine/data/visits.hpp"
 #include "engine/prediction/terms.hpp"
 
 namespace winnow {
@@ -54,6 +55,9 @@ struct Trait {
   /// The individuals that only have the other traits of a joint fit. Their values here are the
   /// mean.
   std::vector<Index> missing{};
+  std::string term{};  ///< which study it is, or which part of a curve
+  /// Of a longitudinal trait, whose values above are each individual's mean.
+  Visits visits{};
 };
 
 /// The traits of one fit share their individuals, or else are studies, each with later rows than
@@ -67,7 +71,7 @@ struct Sample {
   std::vector<Index> rows;
   CovariateBasis covariates;
 
-  /// Studies have only an intercept in common.
+  /// Studies have only an intercept in common, and a curve's covariates act over time.
   static Sample of(std::span<const Trait> traits);
 };
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/fitting/curve_steps.hpp"
 #include "engine/fitting/posterior_steps.hpp"
 #include "engine/fitting/workspace.hpp"
 #include "engine/groups/group_tuner.hpp"
@@ -160,6 +161,8 @@ class Fit : FitContext {
   std::unique_ptr<ChainJob> make_chain(LiveJobs& live, Index number, const Snapshot& start) const {
     const ChainOptions own{options.seed, number, options.schedule.burn_in,
                            !options.is_for_prediction && !options.is_permuted};
+    if (options.has_visits)
+      return mixed_chain(live.workspace->analyses[0], live.traits[0], options.priors, own);
     if (options.samples_rows())
       return std::make_unique<GroupChain>(group_task(live), own, live.tuning["tuned"]);
     auto chain = std::make_unique<Chain>(live.workspace->analyses, live.traits[0], *options.model,
@@ -186,6 +189,7 @@ class Fit : FitContext {
   void prepare(std::vector<LiveJobs>& batch, Index jobs, bool skips_markers) {
     world_.agree_on_input([&] {
       for (Index index = 0; index < batch.size(); ++index) {
+        if (options.has_visits) check_visits(batch[index].traits[0]);
         if (!farm_.takes_one_of_next(jobs, index * jobs)) continue;
         std::shared_ptr<Workspace>& own = batch[index].workspace;
         if (!own) own = workspace_for(batch[index].traits);
@@ -201,7 +205,9 @@ class Fit : FitContext {
   }
 
   void prepare(Analysis& analysis, bool skips_markers) const {
-    if (skips_markers) {
+    if (options.has_visits) {
+      analysis.regions();
+    } else if (skips_markers) {
       analysis.plan();
     } else {
       analysis.full_grid();
@@ -309,7 +315,13 @@ class Fit : FitContext {
       Workspace& own = *live.workspace;
       Snapshot made = own.features.describe();
       made["region_starts"] = own.region_starts;
-      if (options.is_permuted) return made;
+      if (options.has_visits) {
+        made.merge(dynamic_cast<const CurveChain&>(*live.chains.back())
+                       .describe(posterior.markers.effect));
+        add_genetic_curves(posterior.markers.effect, genotypes.shard.markers(),
+                           own.analyses.genetic_values(0), made);
+      }
+      if (options.is_permuted || options.has_visits) return made;
       made["genetic_values"] =
           own.analyses.genetic_values(0).of(list_effects(posterior.markers.effect));
       if (!options.is_for_prediction && !options.samples_rows()) {
@@ -318,7 +330,9 @@ class Fit : FitContext {
       }
       return made;
     });
-    if (world_.is_root()) complete_posterior(trait, options, std::move(products), posterior);
+    if (world_.is_root())
+      (options.has_visits ? complete_curves : complete_posterior)(trait, options,
+                                                                  std::move(products), posterior);
   }
 
   const TraitSource& traits_;

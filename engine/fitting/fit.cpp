@@ -3,13 +3,14 @@
 namespace winnow {
 
 Index FitOptions::jobs_per_trait() const {
+  if (has_visits && method != Method::gibbs) return 1;
   if (method != Method::regression) return method == Method::variational ? 1 : chains;
   const bool is_tuned = regression.is_tuned() || regression.model->is_adaptive;
   return is_tuned && regression.uses_folds() ? regression.folds : 1;
 }
 
 Index FitOptions::useful_parts(Index individuals) const {
-  const bool skips = model != nullptr && (model->is_sparse || selects_groups()) &&
+  const bool skips = model != nullptr && (model->is_sparse || selects_groups()) && !has_visits &&
                      sampler == Sampler::informed && method != Method::variational;
   return std::max<Index>(1, individuals / (skips ? 12'000 : 3'000));
 }
@@ -20,11 +21,11 @@ ConvergenceLimits FitOptions::limits() const {
 }
 
 ObservedWork::ObservedWork(WorkObserver& observer, const Communicator& world,
-                           std::span<const Trait> traits, std::string_view goal)
+                           std::span<const Trait> traits, std::string_view goal, bool is_open_ended)
     : observer_(world.is_root() ? &observer : nullptr) {
   std::vector<std::string> names(traits.size());
   std::ranges::transform(traits, names.begin(), &Trait::name);
-  if (observer_ != nullptr) observer_->begin_work(names, goal, false);
+  if (observer_ != nullptr) observer_->begin_work(names, goal, is_open_ended);
 }
 
 ObservedWork::~ObservedWork() {
@@ -34,6 +35,8 @@ ObservedWork::~ObservedWork() {
 namespace {
 
 void fit_once(const TraitSource& traits, const FitContext& context) {
+  if (context.options.has_visits && context.options.method != Method::gibbs)
+    return search_for_curves(traits, context);
   const auto fit = context.options.method == Method::regression ? fit_along_paths : fit_with_priors;
   fit(traits, context);
 }

@@ -3,6 +3,7 @@
 #include "engine/data/trait.hpp"
 #include "engine/features/features.hpp"
 #include "engine/fitting/schedule.hpp"
+#include "engine/longitudinal/curve_models.hpp"
 #include "engine/parallel/farm.hpp"
 #include "engine/priors/model.hpp"
 #include "engine/resampling/plan.hpp"
@@ -35,6 +36,8 @@ struct FitOptions {
   Index joint_traits = 1;
   bool has_studies = false;  ///< or else those share their individuals
   bool demands_logistic = false;
+  bool has_visits = false;
+  VaryingOptions varying;
   PriorOptions priors;
   Method method = Method::gibbs;
   Sampler sampler = Sampler::informed;
@@ -62,6 +65,7 @@ struct FitOptions {
   }
   /// Whether it shrinks every effect, and sets none to zero.
   bool is_dense() const {
+    if (has_visits) return false;
     return model == nullptr ? regression.model->is_penalised() && regression.is_ridge()
                             : !has_pips();
   }
@@ -74,8 +78,8 @@ struct FitOptions {
   bool needs_statistics() const { return permutations.replicates > 0 || is_permuted; }
   /// Whether a permutation must move such a trait's whole records, not its residuals.
   bool permutes_records(const Trait& trait) const {
-    return !trait.random_factors.empty() || !trait.missing.empty() || is_logistic(trait) ||
-           (trait.is_binary && model == nullptr && regression.uses_folds());
+    return has_visits || !trait.random_factors.empty() || !trait.missing.empty() ||
+           is_logistic(trait) || (trait.is_binary && model == nullptr && regression.uses_folds());
   }
   Index jobs_per_trait() const;
   /// Over how many threads or ranks one job can be spread before waiting outweighs the gain.
@@ -106,7 +110,7 @@ class FitObserver : public WorkObserver {
 class ObservedWork {
  public:
   ObservedWork(WorkObserver& observer, const Communicator& world, std::span<const Trait> traits,
-               std::string_view goal);
+               std::string_view goal, bool is_open_ended = false);
   ~ObservedWork();
   ObservedWork(const ObservedWork&) = delete;
   ObservedWork& operator=(const ObservedWork&) = delete;
@@ -139,6 +143,7 @@ std::vector<Posterior> fit_and_keep(std::span<const Trait> traits, const std::st
 // The parts of fit_traits().
 void fit_and_permute(const TraitSource& source, const FitContext& context);
 void fit_with_priors(const TraitSource& traits, const FitContext& context);
+void search_for_curves(const TraitSource& traits, const FitContext& context);
 void fit_along_paths(const TraitSource& traits, const FitContext& context);
 
 }  // namespace winnow

@@ -18,8 +18,10 @@ bool is_sparse_path(const FitOptions& options) {
 }
 
 std::string_view statistic_of(const FitOptions& options) {
-  if (is_sparse_path(options)) return "lambda at entry / sd";
+  if (is_sparse_path(options))
+    return options.has_visits ? "lambda at entry" : "lambda at entry / sd";
   if (options.model == nullptr) return options.is_dense() ? "|effect| / its median" : "|t|";
+  if (options.model->has_curves) return "log10(1 + Bayes factor)";
   if (options.is_dense()) return "|mean / sd| / its median";
   return options.method == Method::variational ? "|mean / sd|" : "PIP";
 }

@@ -1,5 +1,6 @@
 #include "engine/fitting/posterior_steps.hpp"
 
+#include "engine/fitting/curve_steps.hpp"
 #include "engine/groups/group_likelihood.hpp"
 #include "engine/likelihoods/gaussian.hpp"
 #include "engine/summaries/fdr.hpp"
@@ -116,7 +117,7 @@ void add_parameters(const Snapshot& findings, double deviance, Index traits, Pos
   add("kkt_violation", Role::prior,
       findings.contains("violation") ? findings.at("violation")[0] : NAN);
   add("deviance", Role::likelihood, deviance);
-  if (fit.size.is_logistic || fit.size.df >= fit.size.observations) return;
+  if (fit.size.is_likelihood || fit.size.df >= fit.size.observations) return;
   add("residual_variance", Role::likelihood,
       deviance * static_cast<double>(traits) / (fit.size.observations - fit.size.df));
 }
@@ -127,6 +128,11 @@ Posterior outline_posterior(std::span<const Trait> traits, Index response,
                             const FitOptions& options, Partition regions) {
   const Trait& trait = traits[response];
   Posterior outline;
+  outline.regions.markers = std::move(regions);
+  if (options.has_visits) {
+    outline.parameters = mixed_chain_parameters(trait);
+    return outline;
+  }
   outline.is_logistic = options.is_logistic(trait);
   const auto add = [&](const std::vector<std::string>& names, Role role) {
     for (const std::string& name : names) outline.parameters.push_back({name, role});
@@ -151,7 +157,6 @@ Posterior outline_posterior(std::span<const Trait> traits, Index response,
   }
   outline.selects_groups = options.selects_groups();
   outline.terms = trait.terms;
-  outline.regions.markers = std::move(regions);
   return outline;
 }
 

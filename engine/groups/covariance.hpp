@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "engine/algebra/small_cholesky.hpp"
+#include "engine/priors/hyperpriors.hpp"
 #include "engine/random_pool.hpp"
 
 namespace winnow {
@@ -13,13 +14,6 @@ struct CrossProducts {
   std::vector<double> sums;  ///< a square matrix, of which the lower triangle counts
 
   void add(std::span<const double> row, double weight);
-};
-
-/// IW(freedom, scale * I), or else the point fixed * I.
-struct InverseWishartPrior {
-  double freedom = 0;
-  double scale = 0;
-  std::optional<double> fixed{};
 };
 
 /// A chain's covariance S = L L' between traits or studies. Matrices are square, and lie by rows.

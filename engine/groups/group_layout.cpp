@@ -3,7 +3,6 @@
 #include <armadillo>
 #include <numeric>
 
-#include "engine/data/among.hpp"
 #include "engine/data/design_algebra.hpp"
 #include "engine/error.hpp"
 
@@ -11,6 +10,7 @@ namespace winnow {
 
 GroupLayout::GroupLayout(const Design& design, const Options& options)
     : design_(design),
+      group_of_(options.group_of),
       markers_(design.usable_in({0, design.shard().markers()})),
       is_panel_(options.may_be_a_panel &&
                 markers_.size() <= std::clamp<Index>(design.rows().size(), 256, 1024)) {
@@ -30,12 +30,9 @@ void GroupLayout::prefetch(Index group, std::span<const double> scales) const {
 
 void GroupLayout::sort_into_groups(std::span<const Index> group_of, Index largest_group) {
   const auto label_of = [=](Index marker) { return group_of.empty() ? marker : group_of[marker]; };
-  places_.resize(columns());
-  std::iota(places_.begin(), places_.end(), 0);
-  std::ranges::stable_sort(places_, {}, [&](Index place) { return label_of(markers_[place]); });
-  markers_ = among(markers_, places_);
-  along_the_map_.resize(columns());
-  for (Index column = 0; column < columns(); ++column) along_the_map_[places_[column]] = column;
+  std::ranges::stable_sort(markers_, {}, label_of);
+  columns_.resize(design_.shard().markers());
+  for (Index column = 0; column < columns(); ++column) columns_[markers_[column]] = column;
   std::vector<Index> starts;
   for (Index column = 0; column < markers_.size(); ++column) {
     if (column > 0 && label_of(markers_[column]) == labels_.back()) continue;

@@ -26,9 +26,8 @@ class GroupLayout {
   MarkerRange operator[](Index group) const { return groups_[group]; }
   Index marker(Index column) const { return markers_[column]; }
   Index group_of(Index column) const { return groups_.part_of(column); }
-  /// All columns in the order of their markers, and each one's place there.
-  std::span<const Index> along_the_map() const { return along_the_map_; }
-  Index place(Index column) const { return places_[column]; }
+  Index column_of(Index marker) const { return columns_[marker]; }
+  std::span<const Index> labels_of_markers() const { return group_of_; }
   /// The group's number in `group_of`.
   Index label(Index group) const { return labels_[group]; }
 
@@ -63,14 +62,14 @@ class GroupLayout {
   void compute_grams(bool with_eigenvectors);
 
   const Design& design_;
+  std::span<const Index> group_of_;
   std::vector<Index> markers_;
   bool is_panel_;
   Partition groups_{{0}};
   std::vector<Index> labels_;
   Partition windows_{{0}};
   std::vector<Index> in_map_order_;
-  std::vector<Index> along_the_map_;
-  std::vector<Index> places_;
+  std::vector<Index> columns_;
   std::vector<Index> gram_starts_;
   std::vector<double> grams_;
   std::vector<double> eigenvectors_;

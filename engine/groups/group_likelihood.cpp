@@ -44,12 +44,8 @@ Setting covariance_setting(bool is_logistic) {
 
 InverseWishartPrior covariance_prior(const PriorOptions& options, bool is_logistic,
                                      Index responses) {
-  const std::string name = covariance_setting(is_logistic).name;
-  const std::vector<double> given =
-      options.prior_of(name, {static_cast<double>(responses + 2), is_logistic ? 1 : 0.5});
-  InverseWishartPrior prior{given[0], given[1]};
-  for (const double value : options.value_of(name)) prior.fixed = value;
-  return prior;
+  return options.inverse_wishart(covariance_setting(is_logistic).name,
+                                 static_cast<double>(responses + 2), is_logistic ? 1 : 0.5);
 }
 
 }  // namespace winnow

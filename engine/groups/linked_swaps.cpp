@@ -6,64 +6,27 @@
 namespace winnow {
 namespace {
 
-constexpr Index reach = 24;
-constexpr double least_linkage = 0.4;
 /// Larger groups differ by too much for one to stand in for the other.
 constexpr Index most_columns = 200;
-/// On average, how many sweeps pass between two attempts to move one group or marker.
-constexpr double sweeps_per_attempt = 3;
 
 bool is_empty(std::span<const double> scales) { return std::ranges::max(scales) == 0; }
 
 }  // namespace
 
-const LinkedSwaps::Links& LinkedSwaps::links_of(Index column, DesignAlgebra& algebra) {
-  Links& links = links_[column];
-  if (links.total > 0) return links;
-  links.first = weights_.size();
-  const Index place = layout_.place(column);
-  const std::span near = layout_.along_the_map()
-                             .first(std::min(place + reach + 1, layout_.columns()))
-                             .subspan(place - std::min(place, reach));
-  std::vector<Index> markers(near.size());
-  std::ranges::transform(near, markers.begin(),
-                         [this](Index other) { return layout_.marker(other); });
-  std::vector<double> products(near.size());
-  algebra.gram(std::array{layout_.marker(column)}, markers, products);
-  const std::span norms = layout_.design().norms();
-  for (Index at = 0; at < near.size(); ++at) {
-    const double linkage =
-        products[at] * products[at] / (norms[markers[at]] * norms[layout_.marker(column)]);
-    const bool is_elsewhere = rule_.selects_markers()
-                                  ? near[at] != column
-                                  : layout_.group_of(near[at]) != layout_.group_of(column);
-    if (linkage < least_linkage || !is_elsewhere) continue;
-    links.total += weights_.emplace_back(near[at], std::pow(linkage, 4)).second;
-  }
-  links.last = weights_.size();
-  links.total = std::max(links.total, 1.0);
-  return links;
-}
-
 void LinkedSwaps::run(DesignAlgebra& algebra, RandomPool& random) {
   const bool by_markers = rule_.selects_markers();
   std::vector<Index>& active = by_markers ? state_.active_columns : state_.active_groups;
-  const auto attempts = static_cast<Index>(static_cast<double>(active.size()) / sweeps_per_attempt +
-                                           random.uniform());
+  const Index attempts = swaps_to_try(active.size(), random.uniform());
   bool has_moved = false;
   for (Index attempt = 0; attempt < attempts; ++attempt) {
     Index& unit = active[random.rng().below(active.size())];
     const Index from =
         by_markers ? unit : layout_[unit].first + random.rng().below(layout_[unit].size());
-    const Links& links = links_of(from, algebra);
-    double left = links.total * random.uniform();
-    const std::span own = std::span(weights_).first(links.last).subspan(links.first);
-    const auto found =
-        std::ranges::find_if(own, [&](const auto& link) { return (left -= link.second) < 0; });
-    if (found == own.end()) continue;
-    const Index partner = found->first;
-    const Index to = by_markers ? partner : layout_.group_of(partner);
-    const double log_ratio = std::log(links.total / links_of(partner, algebra).total);
+    const auto proposal = links_.propose(layout_.marker(from), random.uniform(), algebra);
+    if (!proposal) continue;
+    const auto [partner, log_ratio] = *proposal;
+    const Index to =
+        by_markers ? layout_.column_of(partner) : layout_.group_of(layout_.column_of(partner));
     if (!(by_markers ? swap_markers(unit, to, log_ratio, random)
                      : swap_groups(unit, to, log_ratio, random)))
       continue;

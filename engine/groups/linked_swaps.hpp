@@ -2,6 +2,7 @@
 
 #include "engine/groups/group_likelihood.hpp"
 #include "engine/groups/group_odds.hpp"
+#include "engine/sampling/marker_links.hpp"
 
 namespace winnow {
 
@@ -18,21 +19,12 @@ class LinkedSwaps {
         rule_(rule),
         odds_(odds),
         conditional_(likelihood.covariance()),
-        links_(rule.common_scale() ? 0 : layout_.columns()) {}
+        links_(rule.selects_markers() ? std::span<const Index>{} : layout_.labels_of_markers()) {}
 
   /// Takes stock of the state, if it changes it.
   void run(DesignAlgebra& algebra, RandomPool& random);
 
  private:
-  /// A column's near neighbours on the map, each with a weight that grows with their linkage and is
-  /// the same both ways.
-  struct Links {
-    std::uint32_t first = 0;  ///< among the `weights_`
-    std::uint32_t last = 0;
-    double total = 0;  ///< at least 1, once known; what the weights leave is the chance of no move
-  };
-  const Links& links_of(Index column, DesignAlgebra& algebra);
-
   // Each says whether it moved.
   bool swap_groups(Index from, Index to, double log_ratio, RandomPool& random);
   bool swap_markers(Index from, Index to, double log_ratio, RandomPool& random);
@@ -46,8 +38,7 @@ class LinkedSwaps {
   const GroupRule& rule_;
   const GroupOdds& odds_;
   GroupConditional conditional_;
-  std::vector<Links> links_;
-  std::vector<std::pair<Index, double>> weights_;
+  MarkerLinks links_;
   std::vector<Index> columns_;
   std::vector<double> present_;
   std::vector<double> proposed_;

@@ -14,6 +14,7 @@ struct HeldOut {
   double genetic_value = 0;
   double prediction = 0;
   double baseline = 0;  ///< the prediction without the markers
+  double time = 0;
 };
 
 /// NaN where too few individuals, or too little variation, leave a measure undefined.

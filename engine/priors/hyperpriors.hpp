@@ -35,6 +35,13 @@ struct InverseGammaPrior {
   double log_density(double variance) const;
 };
 
+/// IW(freedom, scale * I), or else the point fixed * I.
+struct InverseWishartPrior {
+  double freedom = 0;
+  double scale = 0;
+  std::optional<double> fixed{};
+};
+
 /// A variance in a chain.
 struct Variance {
   InverseGammaPrior prior;

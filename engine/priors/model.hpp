@@ -45,6 +45,8 @@ struct Model {
     bool has_equal_scales = false;  ///< within a group
   } groups{};
 
+  bool has_curves = false;  ///< and nothing else
+
   /// The options for one of the Analyses.
   PriorOptions priors_of(const PriorOptions& options, Analyses& analyses, Index part) const;
 };

@@ -51,6 +51,11 @@ struct PriorOptions {
   /// `unit` is 1 in the engine's scale, as the user would write it.
   InverseGammaPrior inverse_gamma(const std::string& name, double shape, double scale,
                                   double unit = 1) const;
+  InverseWishartPrior inverse_wishart(const std::string& name, double freedom, double scale,
+                                      double unit = 1) const {
+    const InverseGammaPrior alike = inverse_gamma(name, freedom, scale, unit);
+    return {alike.shape, alike.scale, alike.fixed};
+  }
 };
 
 /// A quantity that `--prior` or `--fix` can name.

@@ -5,7 +5,7 @@
 namespace winnow {
 
 double FitSize::criterion(Tuning tuning) const {
-  const double misfit = is_logistic ? deviance : observations * std::log(deviance / observations);
+  const double misfit = is_likelihood ? deviance : observations * std::log(deviance / observations);
   if (tuning == Tuning::aic) return misfit + 2 * df;
   const double bic = misfit + df * std::log(observations);
   if (tuning == Tuning::bic) return bic;

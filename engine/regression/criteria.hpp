@@ -13,8 +13,8 @@ struct FitSize {
   double df = 0;            ///< with the intercept and covariates
   double selected = 0;      ///< markers, or groups if the penalty is on those
   double contenders = 0;
-  bool is_wide = false;  ///< whether there are as many markers as degrees of freedom
-  bool is_logistic = false;
+  bool is_wide = false;        ///< whether there are as many markers as degrees of freedom
+  bool is_likelihood = false;  ///< whether the deviance is -2 ln L
 
   /// For one of the three information criteria.
   double criterion(Tuning tuning) const;

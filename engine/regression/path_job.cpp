@@ -134,25 +134,15 @@ PathJob::Work::Work(const PathTask& task, std::span<const Trait> traits,
        features.group_of(), task.first_lambda, lambdas});
 }
 
-void PathJob::advance(Index /*worker*/) {
-  if (steps_++ == 0) {
-    work_ = std::make_unique<Work>(task_, prepare_traits(), findings_["lambdas"]);
-  } else if (!work_->path->advance() || !visit(*work_, steps_ - 2, findings_)) {
-    conclude(*work_, findings_);
-    work_.reset();
-    is_finished_ = true;
+bool PathJob::step(Index number, Index /*worker*/, Snapshot& findings) {
+  if (number == 0) {
+    work_ = std::make_unique<Work>(task_, prepare_traits(), findings["lambdas"]);
+    return true;
   }
-}
-
-Snapshot PathJob::save() const {
-  Snapshot snapshot = is_finished_ ? findings_ : Snapshot{};
-  snapshot["is_finished"] = {is_finished_ ? 1.0 : 0.0};
-  return snapshot;
-}
-
-void PathJob::load(const Snapshot& snapshot) {
-  is_finished_ = snapshot.at("is_finished").at(0) != 0;
-  if (is_finished_) findings_ = snapshot;
+  if (work_->path->advance() && visit(*work_, number - 1, findings)) return true;
+  conclude(*work_, findings);
+  work_.reset();
+  return false;
 }
 
 std::unique_ptr<PathJob> fold_job(const PathTask& task, std::vector<double> lambdas, Index fold) {

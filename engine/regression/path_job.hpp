@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/features/features.hpp"
+#include "engine/parallel/short_job.hpp"
 #include "engine/prediction/genetic_values.hpp"
 #include "engine/regression/validation.hpp"
 
@@ -21,18 +22,11 @@ struct PathTask {
   ValidationCurve curve{};               ///< once the folds are done
 };
 
-/// Walks along one path, from screening on. A path is short, so only a finished one is saved.
-class PathJob : public Job {
+/// Walks along one path, from screening on.
+class PathJob : public ShortJob {
  public:
-  Index steps_done() const final { return steps_; }
-  bool is_finished() const final { return is_finished_; }
-  void advance(Index worker) final;
-  Snapshot save() const final;
-  void load(const Snapshot& snapshot) final;
-
   /// The first step finds them, unless they were given.
-  const std::vector<double>& lambdas() const { return findings_.at("lambdas"); }
-  const Snapshot& findings() const { return findings_; }
+  const std::vector<double>& lambdas() const { return findings().at("lambdas"); }
 
  protected:
   struct Work {
@@ -46,7 +40,7 @@ class PathJob : public Job {
   };
 
   PathJob(const PathTask& task, std::vector<double> lambdas)
-      : task_(task), findings_{{"lambdas", std::move(lambdas)}} {}
+      : ShortJob(Snapshot{{"lambdas", std::move(lambdas)}}), task_(task) {}
 
   const PathTask& task() const { return task_; }
   virtual std::span<const Trait> prepare_traits() = 0;
@@ -55,10 +49,9 @@ class PathJob : public Job {
   virtual void conclude(Work& /*work*/, Snapshot& /*findings*/) {}
 
  private:
+  bool step(Index number, Index worker, Snapshot& findings) final;
+
   const PathTask& task_;
-  Index steps_ = 0;
-  bool is_finished_ = false;
-  Snapshot findings_;
   std::unique_ptr<Work> work_;
 };
 

@@ -5,7 +5,7 @@ namespace winnow {
 void PathPoint::flatten(std::vector<double>& numbers) const {
   numbers.insert(numbers.end(),
                  {size.observations, size.deviance, size.df, size.selected, size.contenders,
-                  size.is_wide ? 1.0 : 0.0, size.is_logistic ? 1.0 : 0.0, lambda, objective,
+                  size.is_wide ? 1.0 : 0.0, size.is_likelihood ? 1.0 : 0.0, lambda, objective,
                   with_effects, added, removed});
 }
 

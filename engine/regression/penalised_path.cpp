@@ -104,7 +104,7 @@ class PenalisedPath final : public Path {
                              .df = freedom_.of(solver_, with_exact_df),
                              .contenders = static_cast<double>(contenders_),
                              .is_wide = regressors_.is_wide(),
-                             .is_logistic = is_logistic_},
+                             .is_likelihood = is_logistic_},
                     .lambda = lambdas_[next_ - 1],
                     .objective = solver_.objective() * squared_unit};
     for (const Trait& trait : traits_) {

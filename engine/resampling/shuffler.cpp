@@ -121,6 +121,7 @@ Trait with_records_of(Trait trait, std::span<const Index> order) {
   trait.response.values = among(trait.response.values, order);
   trait.observed = among(trait.observed, order);
   for (RandomFactor& factor : trait.random_factors) factor.level_of = among(factor.level_of, order);
+  trait.visits = trait.visits.of(order);
   const std::vector<Index> missing = std::exchange(trait.missing, {});
   for (Index at = 0; at < order.size() && !missing.empty(); ++at) {
     if (std::ranges::binary_search(missing, order[at])) trait.missing.push_back(at);

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/scan/curve_scan.hpp"
 #include "engine/scan/permuted_scans.hpp"
 #include "engine/scan/scan_job.hpp"
 
@@ -15,12 +16,20 @@ struct Run {
   Index number = 0;
   std::vector<Trait> traits;
   Farm::Ticket ticket = 0;
+
+  /// How many of the source's they are.
+  Index count() const { return traits[0].visits.empty() ? traits.size() : 1; }
 };
 
 /// From `first` on, as many as share their individuals and their kind of test, and fit in memory.
 std::vector<Trait> next_run(const TraitSource& source, Index first, Index markers,
                             const ScanOptions& options) {
   std::vector<Trait> traits{source.make(first)};
+  if (!traits[0].visits.empty()) {
+    traits.resize(scanned_terms.size(), traits[0]);
+    for (Index at = 0; at < traits.size(); ++at) traits[at].term = scanned_terms[at];
+    return traits;
+  }
   const Trait& lead = traits[0];
   const Index bytes = sizeof(Test) * markers +
                       sizeof(double) * lead.rows.size() * (2 * lead.covariates.columns() + 100);
@@ -62,10 +71,18 @@ std::vector<Outcome> permute(const Run& run, Snapshot& findings, const GenotypeS
   if (options.permutations.replicates == 0) return {};
   const ObservedWork work(observer, teams.world(), run.traits,
                           fmt::format("in {} permutations", options.permutations.replicates));
-  const PermutedScans scans(*genotypes.load({0, genotypes.markers}), run.traits, options);
+  const std::string name = fmt::format("trait{}-permutations", run.number);
+  const Genotypes& all = *genotypes.load({0, genotypes.markers});
+  if (const Trait& trait = run.traits[0]; !trait.visits.empty()) {
+    const Design design(all, RowSet(trait.rows, all.columns->rows()),
+                        Sample::of({&trait, 1}).covariates, options.least_frequency,
+                        options.threads);
+    return run_replicates(permuted_curve_scans(name, design, trait, options.permutations), teams,
+                          options.threads, supervisor);
+  }
+  const PermutedScans scans(all, run.traits, options);
   scans.set_statistics(as_tests(findings["tests"]));
-  return run_replicates(scans.task(fmt::format("trait{}-permutations", run.number)), teams,
-                        options.threads, supervisor);
+  return run_replicates(scans.task(name), teams, options.threads, supervisor);
 }
 
 void report_all(std::span<const Trait> traits, Snapshot& findings,
@@ -91,7 +108,7 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
   Farm farm(teams, options.threads, 1, supervisor);
   for (Index next = 0; next < traits.count;) {
     std::deque<Run> runs;
-    for (; runs.size() < teams.count() && next < traits.count; next += runs.back().traits.size()) {
+    for (; runs.size() < teams.count() && next < traits.count; next += runs.back().count()) {
       runs.push_back({next + 1, next_run(traits, next, genotypes.markers, options)});
     }
     std::unique_ptr<ScanJob> own;

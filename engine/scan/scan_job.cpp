@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/scan/curve_scan.hpp"
+
 namespace winnow {
 
 ScanJob::ScanJob(const GenotypeSource& source, std::span<const Trait> traits,
@@ -25,13 +27,15 @@ void ScanJob::open_slice() {
   genotypes_ = source_.load(slice_);
   const Trait& first = traits_[0];
   design_ = std::make_unique<Design>(*genotypes_, RowSet(first.rows, genotypes_->columns->rows()),
-                                     first.covariates, options_.least_frequency, options_.threads);
+                                     Sample::of(traits_.first(1)).covariates,
+                                     options_.least_frequency, options_.threads);
   if (slice_.size() == source_.markers && design_->usable_markers() == 0)
     refuse_without_markers(first);
   std::ranges::copy(design_->shard().gather(design_->means()), &means_[slice_.first]);
   const auto without_kinship = options_.is_logistic(first) ? logistic_scan : linear_scan;
+  const auto of_one_value = options_.with_kinship ? mixed_scan : without_kinship;
   markers_ =
-      (options_.with_kinship ? mixed_scan : without_kinship)({*design_, traits_, options_.threads});
+      (first.visits.empty() ? of_one_value : curve_scan)({*design_, traits_, options_.threads});
 }
 
 void ScanJob::advance(Index worker) {

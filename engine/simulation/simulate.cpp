@@ -95,6 +95,32 @@ void add_marker(const SimulationOptions& options, const SimulatedMarker& marker,
   }
 }
 
+/// Over the times 0 to 1: a sigmoid mean curve, each individual's line through its level at time
+/// 0.5, and autoregressive noise.
+Visits draw_visits(const SimulationOptions& options, const SimulatedTrait& levels,
+                   const SimulatedTrait& slopes, Rng& rng) {
+  Visits visits;
+  std::vector<double> times(options.visits);
+  for (Index individual = 0; individual < options.individuals; ++individual) {
+    for (Index at = 0; at < times.size(); ++at)
+      times[at] =
+          options.are_irregular
+              ? (static_cast<double>(at) + rng.uniform()) / static_cast<double>(times.size())
+              : static_cast<double>(at) / static_cast<double>(times.size() - 1);
+    double noise = 0;
+    for (Index at = 0; at < times.size(); ++at) {
+      noise = correlated(at == 0 ? 0 : std::exp(-20 * (times[at] - times[at - 1])), noise,
+                         rng.normal());
+      if (rng.uniform() < options.missing_traits) continue;
+      visits.times.push_back(times[at]);
+      visits.values.push_back(10 + 5 * std::tanh(4 * times[at] - 2) + levels.values[individual] +
+                              (times[at] - 0.5) * slopes.values[individual] + 0.3 * noise);
+    }
+    visits.starts.push_back(visits.times.size());
+  }
+  return visits;
+}
+
 /// The cases are those with the largest values.
 void record_as_asked(const SimulationOptions& options, Rng& rng, std::vector<double>& values) {
   if (options.cases) {
@@ -188,6 +214,11 @@ Simulation simulate(
     for (SimulatedTrait& trait : simulation.traits) {
       kernels::add_scaled(covariate_effect, simulation.covariates.back().data(), trait.values);
     }
+  }
+  if (options.visits > 0) {
+    simulation.visits =
+        draw_visits(options, simulation.traits[0], simulation.traits[1], common_rng);
+    return simulation;
   }
   for (SimulatedTrait& trait : simulation.traits)
     record_as_asked(options, common_rng, trait.values);

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "engine/data/visits.hpp"
 #include "kernels/tile.hpp"
 
 namespace winnow {
@@ -26,6 +27,8 @@ struct SimulationOptions {
   bool shares_qtl = false;
   double correlation = 0;  ///< of the traits' residuals, and of the effects of shared QTL
   double missing_traits = 0;
+  Index visits = 0;  ///< if any, there are two traits: the levels and the slopes behind them
+  bool are_irregular = false;
   std::optional<double> cases{};  ///< their share, if traits are binary
   Index studies = 0;              ///< that divide the individuals; each has one of the traits
   std::uint64_t seed = 1;
@@ -59,6 +62,7 @@ struct SimulatedTrait {
 struct Simulation {
   std::vector<SimulatedTrait> traits;
   std::vector<std::vector<double>> covariates;
+  Visits visits;
 };
 
 /// Hands each marker's codes to `sink` in turn, so that memory does not grow with their number.

@@ -48,6 +48,11 @@ double log10_p_of_z(double z) {
   return (std::log(series * std::sqrt(2 * x / std::numbers::pi)) - z * z / 2) / std::numbers::ln10;
 }
 
+double log10_p_of_chi_square(double statistic, Index df) {
+  const long double p = boost::math::gamma_q(static_cast<long double>(df) / 2, statistic / 2.0L);
+  return std::max(static_cast<double>(std::log10(p)), -4000.0);
+}
+
 double genomic_inflation(std::span<double> log10_p) {
   if (log10_p.empty()) return NAN;
   const auto middle = log10_p.begin() + std::ssize(log10_p) / 2;

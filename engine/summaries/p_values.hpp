@@ -17,6 +17,9 @@ double log10_p_of_z(double z);
 /// Of an F test, from the share that several columns explain. Exact down to 1e-4000.
 double log10_p_of_share(double share, Index columns, double df);
 
+/// Exact down to 1e-4000.
+double log10_p_of_chi_square(double statistic, Index df);
+
 /// The median chi-square statistic over that of the null. Reorders the values.
 double genomic_inflation(std::span<double> log10_p);
 

@@ -5,6 +5,7 @@
 
 #include "engine/data/pair_columns.hpp"
 #include "engine/data/partition.hpp"
+#include "engine/prediction/spline.hpp"
 #include "engine/prediction/terms.hpp"
 #include "engine/priors/hyperpriors.hpp"
 #include "engine/regression/path_point.hpp"
@@ -113,6 +114,29 @@ struct PermutedFits {
   std::string subject{};
 };
 
+/// Empty without visits. Each term is a trait of its own, whose value multiplies its curve.
+struct CurvePosterior {
+  struct Part {
+    std::string name;
+    MarkerPosterior markers{};
+    double intercept = 0;
+    std::vector<Term> covariates{};
+    std::vector<double> genetic_values{};
+  };
+  /// Of a marker's whole curve.
+  struct Test {
+    Index marker = 0;
+    double wald = 0;
+    double log10_p = 0;
+    std::vector<double> covariance;  ///< of its effects on the terms
+  };
+
+  CurveShape shape;
+  std::vector<Part> terms;
+  bool are_smooth = false;  ///< or else the terms are level and slope
+  std::vector<Test> tests;
+};
+
 /// The set of groups, or else of markers, that had effects most often.
 struct BestModel {
   std::vector<Index> members;  ///< ascending
@@ -137,6 +161,8 @@ struct Posterior {
   PairPosterior pairs;
   RegionPosterior regions;
   std::vector<double> group_pips;
+  CurvePosterior curves;  ///< with these, the markers' effects are the means over the visits, and
+                          ///< their PIPs for any term
   BestModel best_model;
   EmOutcome em;
   PermutedFits permuted;
@@ -155,7 +181,10 @@ struct Posterior {
   bool is_bayesian() const { return path.points.empty(); }
   /// Null if there is none.
   const Parameter* find(std::string_view name, Parameter::Role role) const;
-  double intercept() const { return find("intercept", Parameter::Role::likelihood)->summary.mean; }
+  bool has_curves() const { return !curves.terms.empty(); }
+  double intercept() const {
+    return has_curves() ? NAN : find("intercept", Parameter::Role::likelihood)->summary.mean;
+  }
   /// The marker with the largest PIP.
   Index lead_marker(Index region) const;
 

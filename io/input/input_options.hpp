@@ -25,6 +25,8 @@ struct InputOptions {
   std::vector<std::string> studies;
   double least_overlap = 0.5;
   bool trusts_coding = false;
+  std::string time;
+  bool is_two_step = false;
   std::string covar;
   std::vector<std::string> covariates;
   std::vector<std::string> factors;

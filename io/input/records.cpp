@@ -131,22 +131,26 @@ Records::Records(const InputOptions& options, const Roster& genotyped, std::vect
     : sources_{{options.pheno, 0, genotyped.size()}},
       kept_(std::move(kept)),
       is_joint_(options.joint),
-      imputes_traits_(options.joint && options.imputes_traits) {
-  const SampleTable pheno(options.pheno, "PHENO", genotyped, MissingCodes(options.missing), log);
+      imputes_traits_(options.joint && options.imputes_traits && options.time.empty()) {
+  const SampleTable pheno(options.pheno, "PHENO", genotyped, MissingCodes(options.missing), log,
+                          !options.time.empty());
   files.push_back({"pheno", pheno.path(), pheno.checksum()});
   std::optional<SampleTable> covar;
   Tables tables{&pheno};
   if (!options.covar.empty()) {
-    covar.emplace(options.covar, "COVAR", genotyped, MissingCodes(options.missing), log);
+    covar.emplace(options.covar, "COVAR", genotyped, MissingCodes(options.missing), log,
+                  !options.time.empty());
     files.push_back({"covar", covar->path(), covar->checksum()});
     tables = {&*covar, &pheno};
   }
   choose_roles(tables, options, genotyped);
   choose_covariates(*tables.front(), options);
   if (strata_) add_strata(*strata_, log);
-  choose_traits(pheno, options, log);
+  options.time.empty() ? choose_traits(pheno, options, log) : choose_curves(pheno, options, log);
 
   list_individuals();
+  settle_curves(log);
+  if (options.is_two_step) take_two_steps(log);
   for (Index index = 0; index < traits_.size(); ++index) {
     log_drops(index, pheno, log);
     if (strata_) refuse_tiny_strata(*strata_, index);
@@ -161,6 +165,7 @@ Records::Records(const InputOptions& options, const Roster& genotyped, std::vect
 }
 
 void Records::list_individuals() {
+  for (auto* list : {&individuals_, &candidates_, &stratum_of_}) list->clear();
   for (Index individual = 0; individual < kept_.size(); ++individual) {
     Index trait = 0;
     while (trait < traits_.size() && !uses(trait, individual)) ++trait;
@@ -280,28 +285,32 @@ void Records::choose_covariates(const SampleTable& table, const InputOptions& op
   }
 }
 
+std::vector<std::string> Records::chosen_names(const SampleTable& table,
+                                               std::vector<std::string> offered,
+                                               const InputOptions& options, Log& log) const {
+  const bool all = options.traits == std::vector<std::string>{"all"};
+  if (!options.traits.empty() && !all) return options.traits;
+  const std::string columns = some_of(offered);
+  const bool is_alone = offered.size() == 1;
+  std::erase_if(offered, [&](const std::string& name) {
+    if (has_a_role(name) ||
+        (predictors(0).covariate_path == table.path() &&
+         std::ranges::count(predictors(0).variables, name, &Variable::name) > 0))
+      return true;
+    const Index column = std::ranges::find(table.names(), name) - table.names().begin();
+    if (is_alone || column == table.names().size() || !table.is_text(column)) return false;
+    log.line("{}: column {} holds text, and is not taken as a trait", table.path(),
+             in_quotes(name));
+    return true;
+  });
+  if (offered.empty() || (offered.size() > 1 && !all))
+    throw InputError("{} has the columns {}; choose with --trait NAME, or --trait all",
+                     table.path(), columns);
+  return offered;
+}
+
 void Records::choose_traits(const SampleTable& table, const InputOptions& options, Log& log) {
-  std::vector<std::string> names = options.traits;
-  const bool all = names == std::vector<std::string>{"all"};
-  if (names.empty() || all) {
-    names.clear();
-    for (Index column = 0; column < table.names().size(); ++column) {
-      const std::string& name = table.names()[column];
-      const bool is_covariate = has_a_role(name) || (predictors(0).covariate_path == table.path() &&
-                                                     std::ranges::count(predictors(0).variables,
-                                                                        name, &Variable::name) > 0);
-      if (table.is_text(column) && table.names().size() > 1 && !is_covariate) {
-        log.line("{}: column {} holds text, and is not taken as a trait", table.path(),
-                 in_quotes(name));
-      } else if (!is_covariate) {
-        names.push_back(name);
-      }
-    }
-    if (names.empty() || (names.size() > 1 && !all)) {
-      throw InputError("{} has the columns {}; choose with --trait NAME, or --trait all",
-                       table.path(), some_of(table.names()));
-    }
-  }
+  const std::vector<std::string> names = chosen_names(table, table.names(), options, log);
   for (const Index column : find_all(table, names, "--trait")) {
     traits_.push_back(read_trait(table, column));
     cases_.push_back(case_value(traits_.back(), table.path(), options, log));
@@ -376,6 +385,8 @@ Trait Records::trait_among(Index index, const std::vector<bool>& chosen,
   trait.is_binary = is_binary(index) && trait.missing.empty();
   for (double& value : std::span(trait.observed).first(trait.is_binary ? members.size() : 0))
     value = value == cases_[index] ? 1 : 0;
+  if (!terms_.empty()) trait.term = terms_[index];
+  if (!visits_.empty()) trait.visits = visits_[index].of(members);
   if (families_) trait.families = among(*families_, trait);
   return trait;
 }

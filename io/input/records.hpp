@@ -35,6 +35,8 @@ class Records {
   bool may_have(Index trait, Index individual) const {
     return individual >= source(trait).first && individual < source(trait).last;
   }
+  /// Of the genotyped individuals; null unless the traits are longitudinal.
+  const Visits* visits(Index trait) const { return visits_.empty() ? nullptr : &visits_[trait]; }
   /// The column of --leave-out; null without one.
   const Variable* families() const { return families_ ? &*families_ : nullptr; }
 
@@ -50,7 +52,7 @@ class Records {
   Trait trait_without(Index index, const Variable& folds, Index fold) const;
 
  private:
-  /// What all traits share, unless they are studies.
+  /// What all traits share, unless they are studies or have weights of their own.
   struct Source {
     std::string trait_path;
     Index first = 0;  ///< of its genotyped individuals
@@ -66,6 +68,13 @@ class Records {
   void choose_roles(const Tables& tables, const InputOptions& options, const Roster& genotyped);
   void choose_covariates(const SampleTable& table, const InputOptions& options);
   void choose_traits(const SampleTable& table, const InputOptions& options, Log& log);
+  /// Those that --trait asks for, among the ones that could be.
+  std::vector<std::string> chosen_names(const SampleTable& table, std::vector<std::string> offered,
+                                        const InputOptions& options, Log& log) const;
+  void choose_curves(const SampleTable& table, const InputOptions& options, Log& log);
+  void settle_curves(Log& log);
+  /// Puts each curve's level and slope in its place.
+  void take_two_steps(Log& log);
   void add_strata(const Variable& strata, Log& log);
   void refuse_tiny_strata(const Variable& strata, Index trait) const;
   /// Whether --random, --weights, --leave-out or --within names it.
@@ -81,7 +90,9 @@ class Records {
   std::vector<Source> sources_;
   std::vector<bool> kept_;
   std::vector<Variable> traits_;
-  std::vector<double> cases_;  ///< by trait: a case's value, or NaN
+  std::vector<Visits> visits_;
+  std::vector<std::string> terms_;  ///< by trait, if they have any
+  std::vector<double> cases_;       ///< by trait: a case's value, or NaN
   bool is_joint_ = false;
   bool imputes_traits_ = false;
   std::optional<Variable> families_;

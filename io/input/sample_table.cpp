@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
+#include <unordered_map>
 
 #include "engine/error.hpp"
 #include "io/text/strings.hpp"
@@ -40,7 +42,7 @@ std::optional<std::vector<std::string>> names_if_headless(const TableReader::Fie
 }  // namespace
 
 SampleTable::SampleTable(const std::string& path, std::string_view stem, const Roster& genotyped,
-                         MissingCodes missing, Log& log)
+                         MissingCodes missing, Log& log, bool has_visits)
     : missing_(std::move(missing)), log_(log) {
   TableReader table(path,
                     [&](const auto& first) { return names_if_headless(first, genotyped, stem); });
@@ -51,20 +53,11 @@ SampleTable::SampleTable(const std::string& path, std::string_view stem, const R
         "separated by commas, semicolons, tabs or spaces",
         path, some_of(table.header()));
   }
-  roster_ = ids.empty_roster(table);
-  for (const Index column : ids.others()) names_.push_back(table.header()[column]);
-  cells_.resize(names_.size());
-  while (table.next()) {
-    roster_.individuals.push_back(ids.read(table));
-    for (Index column = 0; column < names_.size(); ++column) {
-      cells_[column].emplace_back(table.fields()[ids.others()[column]]);
-    }
-  }
-  separator_ = table.separator();
-  checksum_ = table.checksum();
+  read(table, &ids, has_visits);
+
   const std::string id_name =
       ids.id() == 0 ? "the first column" : "column " + in_quotes(table.header()[ids.id()]);
-  if (ids.is_guess()) refuse_rival_ids(genotyped, id_name);
+  if (ids.is_guess() && owners_.size() == roster_.size()) refuse_rival_ids(genotyped, id_name);
   rows_ = join(genotyped, roster_);
 
   std::vector<bool> matched(roster_.size());
@@ -75,8 +68,54 @@ SampleTable::SampleTable(const std::string& path, std::string_view stem, const R
   for (Index row = 0; row < matched.size(); ++row) {
     if (!matched[row]) strangers.push_back(roster_.individuals[row].id);
   }
-  log.line("{}: {}, joined on {}; {}", path, count_of(roster_.size(), "row"), id_name,
+  log.line("{}: {}, joined on {}; {}", path, count_of(owners_.size(), "row"), id_name,
            strangers.empty() ? "all have genotypes" : "no genotypes for " + some_of(strangers));
+}
+
+SampleTable::SampleTable(const std::string& path, MissingCodes missing, Log& log)
+    : missing_(std::move(missing)), log_(log) {
+  TableReader table(path);
+  const IdColumns ids(table);
+  read(table, ids.is_guess() ? nullptr : &ids, true);
+  rows_.resize(roster_.size());
+  std::iota(rows_.begin(), rows_.end(), 0);
+  log.line("{}: {}{}", path, count_of(owners_.size(), "row"),
+           ids.is_guess() ? ", taken as independent, as no column is named id"
+                          : " of " + count_of(roster_.size(), "individual"));
+}
+
+void SampleTable::read(TableReader& table, const IdColumns* ids, bool has_visits) {
+  std::vector<Index> columns(table.header().size());
+  std::iota(columns.begin(), columns.end(), 0);
+  if (ids != nullptr) columns = ids->others();
+  roster_ = ids == nullptr ? Roster{table.path(), false, {}} : ids->empty_roster(table);
+  for (const Index column : columns) names_.push_back(table.header()[column]);
+  cells_.resize(names_.size());
+  std::unordered_map<std::string, Index> seen;
+  while (table.next()) {
+    Individual one = ids == nullptr
+                         ? Individual{"", std::to_string(owners_.size() + 1), table.line()}
+                         : ids->read(table);
+    owners_.push_back(has_visits
+                          ? seen.try_emplace(one.family + '\n' + one.id, seen.size()).first->second
+                          : roster_.size());
+    if (owners_.back() == roster_.size()) roster_.individuals.push_back(std::move(one));
+    lines_.push_back(table.line());
+    for (Index column = 0; column < names_.size(); ++column)
+      cells_[column].emplace_back(table.fields()[columns[column]]);
+  }
+  separator_ = table.separator();
+  checksum_ = table.checksum();
+}
+
+std::vector<std::vector<Index>> SampleTable::rows_of_genotyped() const {
+  std::vector<std::vector<Index>> by_owner(roster_.size());
+  for (Index row = 0; row < owners_.size(); ++row) by_owner[owners_[row]].push_back(row);
+  std::vector<std::vector<Index>> rows(rows_.size());
+  for (Index at = 0; at < rows.size(); ++at) {
+    if (rows_[at] != unmatched) rows[at] = by_owner[rows_[at]];
+  }
+  return rows;
 }
 
 void SampleTable::refuse_rival_ids(const Roster& genotyped, const std::string& id_name) const {
@@ -128,12 +167,11 @@ bool SampleTable::is_text(Index column) const {
 }
 
 std::string SampleTable::place(Index row, Index column) const {
-  return fmt::format("{}:{}: column {}", path(), roster_.individuals[row].line,
-                     in_quotes(names_[column]));
+  return fmt::format("{}:{}: column {}", path(), lines_[row], in_quotes(names_[column]));
 }
 
-Variable SampleTable::numbers(Index column, std::string_view remedy) const {
-  std::vector<double> values(roster_.size(), NAN);
+Variable SampleTable::numbers_by_row(Index column, std::string_view remedy) const {
+  std::vector<double> values(owners_.size(), NAN);
   CommaWatch commas(separator_);
   for (Index row = 0; row < values.size(); ++row) {
     const std::string& cell = cells_[column][row];
@@ -148,7 +186,7 @@ Variable SampleTable::numbers(Index column, std::string_view remedy) const {
   }
   commas.check();
   if (!missing_.were_given()) resolve_sentinels(column, values);
-  return for_genotyped(column, values);
+  return {names_[column], std::move(values), {}};
 }
 
 void SampleTable::resolve_sentinels(Index column, std::vector<double>& values) const {
@@ -167,7 +205,7 @@ void SampleTable::resolve_sentinels(Index column, std::vector<double>& values) c
   std::ranges::replace_if(values, MissingCodes::is_usual_sentinel, NAN);
 }
 
-Variable SampleTable::factor(Index column) const {
+Variable SampleTable::factor_by_row(Index column) const {
   const auto& cells = cells_[column];
   const bool has_plus = std::ranges::count(cells, "+") > 0;
   const auto is_absent = [&](const std::string& cell) {
@@ -183,8 +221,7 @@ Variable SampleTable::factor(Index column) const {
       throw InputError(
           "{}: {} differs from {} on line {} only in letter case; spell one level one way, and "
           "give different levels different names",
-          place(row, column), in_quotes(cells[row]), in_quotes(cells[first]),
-          roster_.individuals[first].line);
+          place(row, column), in_quotes(cells[row]), in_quotes(cells[first]), lines_[first]);
     }
   }
   std::vector<std::string> levels;
@@ -197,15 +234,23 @@ Variable SampleTable::factor(Index column) const {
     if (is_absent(cells[row])) continue;
     values[row] = static_cast<double>(first_row_of_level.at(lower_case(cells[row])));
   }
-  Variable variable = for_genotyped(column, values);
-  variable.levels = std::move(levels);
-  return variable;
+  return {names_[column], std::move(values), std::move(levels)};
 }
 
-Variable SampleTable::for_genotyped(Index column, const std::vector<double>& by_row) const {
-  Variable variable{names_[column], {}, {}};
-  for (const Index row : rows_) variable.values.push_back(row == unmatched ? NAN : by_row[row]);
-  return variable;
+Variable SampleTable::for_genotyped(Index column, Variable by_row) const {
+  std::vector<double> by_owner(roster_.size(), NAN);
+  for (Index row = 0; row < owners_.size(); ++row) {
+    double& value = by_owner[owners_[row]];
+    if (std::isnan(value)) value = by_row.values[row];
+    if (std::isnan(by_row.values[row]) || value == by_row.values[row]) continue;
+    throw InputError(
+        "{}: it changes between the visits of {}, but beside markers a covariate must be constant "
+        "over time; use its first value, or take its effect out with winnow trend",
+        place(row, column), in_quotes(roster_.individuals[owners_[row]].id));
+  }
+  by_row.values.clear();
+  for (const Index row : rows_) by_row.values.push_back(row == unmatched ? NAN : by_owner[row]);
+  return by_row;
 }
 
 }  // namespace winnow

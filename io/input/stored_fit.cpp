@@ -64,11 +64,13 @@ StoredFit::StoredFit(const std::string& path)
     }
     const auto bound = [&](const char* name) { return file_.child(name).read<double>(0, 1)[0]; };
     value_range_ = {bound("coding/least"), bound("coding/most")};
-    trait_names_ = file_.child("traits/trait").read<std::string>();
+    if (std::ranges::count(file_.children(), "curve_traits") > 0) stem_ = "curve_";
+    trait_names_ = file_.child(stem_ + "traits/trait").read<std::string>();
+    owners_ = stem_.empty() ? trait_names_ : file_.child("curve_traits/owner").read<std::string>();
     require(!trait_names_.empty(), "it has no trait");
     const Hdf5 positions = file_.child("markers/pos");
     std::vector<char> text = file_.child("marker_text/bytes").read<char>();
-    const Index count = positions.size() / trait_names_.size();
+    const Index count = file_.child(stem_ + "markers/effect").size() / trait_names_.size();
     require(count > 0 && static_cast<Index>(std::ranges::count(text, '\0')) == 4 * count,
             "its markers are incomplete");
     const char* next = text.data();
@@ -84,24 +86,27 @@ StoredFit::StoredFit(const std::string& path)
 }
 
 std::vector<StoredTrait> StoredFit::traits(std::span<const std::string> names) const {
-  if (names.empty() || (names.size() == 1 && names[0] == "all")) names = trait_names_;
+  std::vector<std::string> all = owners_;
+  all.erase(std::ranges::unique(all).begin(), all.end());
+  if (names.empty() || (names.size() == 1 && names[0] == "all")) names = all;
   std::vector<StoredTrait> chosen;
   for (const std::string& name : names) {
-    auto found = std::ranges::find(trait_names_, name);
-    if (found == trait_names_.end())
-      found = std::ranges::find(trait_names_, lower_case(name), lower_case);
-    if (found == trait_names_.end()) {
+    auto found = std::ranges::find(all, name);
+    if (found == all.end()) found = std::ranges::find(all, lower_case(name), lower_case);
+    if (found == all.end()) {
       throw InputError("{}: --trait names {}, but the fit has only {}{}", path_, in_quotes(name),
-                       some_of(trait_names_), suggestion(name, trait_names_));
+                       some_of(all), suggestion(name, all));
     }
-    chosen.push_back(reading(path_, [&] { return trait(found - trait_names_.begin()); }));
+    for (Index index = 0; index < owners_.size(); ++index) {
+      if (owners_[index] == *found) chosen.push_back(reading(path_, [&] { return trait(index); }));
+    }
   }
   return chosen;
 }
 
 StoredTrait StoredFit::trait(Index index) const {
   const auto numbers = [&](const char* name, Index first, Index count) {
-    return file_.child(name).read<double>(first, count);
+    return file_.child(stem_ + name).read<double>(first, count);
   };
   StoredTrait trait{trait_names_[index], numbers("traits/intercept", index, 1)[0], {}, {}};
   const Index count = markers_.size();
@@ -113,11 +118,11 @@ StoredTrait StoredFit::trait(Index index) const {
     trait.weights.push_back({mean, effect});
   }
 
-  const auto owners = file_.child("terms/trait").read<std::string>();
+  const auto owners = file_.child(stem_ + "terms/trait").read<std::string>();
   const Index first = std::ranges::find(owners, trait.name) - owners.begin();
   const Index terms = std::ranges::count(owners, trait.name);
   const auto texts = [&](const char* name) {
-    return file_.child(name).read<std::string>(first, terms);
+    return file_.child(stem_ + name).read<std::string>(first, terms);
   };
   const auto columns = texts("terms/column");
   const auto levels = texts("terms/level");
@@ -132,8 +137,27 @@ StoredTrait StoredFit::trait(Index index) const {
                            effects[at]});
   }
   trait.pairs = pairs_of(trait.name);
-  trait.is_logistic = numbers("traits/logistic", index, 1)[0] != 0;
+  trait.is_logistic = stem_.empty() && numbers("traits/logistic", index, 1)[0] != 0;
+  trait.owner = owners_[index];
+  if (!stem_.empty()) trait.shape = shape_of(index);
   return trait;
+}
+
+CurveShape StoredFit::shape_of(Index index) const {
+  const auto number = [&](const std::string& name) {
+    return file_.child("curve_traits/" + name).read<double>(index, 1)[0];
+  };
+  const Spline spline{number("first_time"), number("last_time"),
+                      static_cast<Index>(number("segments")), static_cast<Index>(number("degree"))};
+  const auto names = file_.child("curve_shapes/trait").read<std::string>();
+  require(static_cast<Index>(std::ranges::count(names, trait_names_[index])) == spline.size() &&
+              spline.segments > 0,
+          "a curve is incomplete");
+  const auto curve = [&](const std::string& name) {
+    return file_.child("curve_shapes/" + name)
+        .read<double>(std::ranges::find(names, trait_names_[index]) - names.begin(), spline.size());
+  };
+  return {spline, curve("mean"), {curve("term")}};
 }
 
 std::vector<PairWeight> StoredFit::pairs_of(const std::string& trait) const {

@@ -2,6 +2,7 @@
 
 #include "engine/data/pair_columns.hpp"
 #include "engine/prediction/marker_sums.hpp"
+#include "engine/prediction/spline.hpp"
 #include "engine/prediction/terms.hpp"
 #include "io/hdf5.hpp"
 #include "io/input/genotype_file.hpp"
@@ -22,6 +23,9 @@ struct StoredTrait {
   std::vector<MarkerWeight> weights;  ///< by marker; the mean is NaN for one that was filtered out
   std::vector<PairWeight> pairs{};
   bool is_logistic = false;
+  /// For a term of a longitudinal fit: the trait, and its mean curve with this one term.
+  std::string owner{};
+  CurveShape shape{};
 };
 
 /// The result file of a fit. Any fault in it is an InputError.
@@ -36,13 +40,16 @@ class StoredFit {
 
  private:
   StoredTrait trait(Index index) const;
+  CurveShape shape_of(Index index) const;
   std::vector<PairWeight> pairs_of(const std::string& trait) const;
 
   std::string path_;
   Hdf5 file_;
   MarkerTable markers_;
   ValueRange value_range_;
+  std::string stem_;  ///< of the groups that hold the effects
   std::vector<std::string> trait_names_;
+  std::vector<std::string> owners_;  ///< the same, but for the terms of curves
 };
 
 /// Throws an InputError if the prefix holds the results of another command than this one.

@@ -39,6 +39,7 @@ Records::Records(std::span<const Study> studies, std::vector<bool> kept,
       file.role = fmt::format("study{}_{}", traits_.size() + 1, file.role);
     traits_.push_back(among_all(std::move(own.traits_[0]), study.first, kept_.size()));
     traits_.back().name = study.name;
+    terms_.push_back(study.name);
     cases_.push_back(own.cases_[0]);
     sources_.push_back(
         {study.options.pheno, study.first, study.first + roster.size(), own.predictors(0)});

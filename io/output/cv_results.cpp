@@ -1,5 +1,6 @@
 #include "io/output/cv_results.hpp"
 
+#include "engine/data/among.hpp"
 #include "engine/sampling/moments.hpp"
 #include "io/output/prediction_table.hpp"
 #include "io/text/strings.hpp"
@@ -19,11 +20,12 @@ double standard_error(std::span<const Accuracy> folds) {
   return moments.standard_deviations()[0] / std::sqrt(folds.size());
 }
 
-void log_ranking(const std::string& trait, std::vector<Ranked> ranking, bool has_terms, Log& log) {
+void log_ranking(const std::string& trait, std::vector<Ranked> ranking, std::string_view noun,
+                 bool has_terms, Log& log) {
   std::ranges::stable_sort(ranking, {},
                            [](const Ranked& one) { return one.folds.back().mean_squared_error; });
   log.line("\n{}: {} held out; the smallest error first", trait,
-           count_of(ranking[0].folds.back().count, "individual"));
+           count_of(ranking[0].folds.back().count, noun));
   const bool has_auc = !std::isnan(ranking[0].folds.back().area_under_curve);
   log.line("  {:<22} {:>11} {:>7} {:>10} {:>6}{}", "model", "correlation", "its se", "mse", "slope",
            std::string(has_auc ? "    auc" : "") + (has_terms ? "  marker_correlation" : ""));
@@ -52,15 +54,18 @@ CvResults::CvResults(const Dataset& data, const FoldPlan& plan, std::vector<std:
 void CvResults::add(Index model, const FoldPlan::Split& split, const Posterior& posterior) {
   const Records& records = data_.records();
   std::vector<Index> individuals;
-  std::vector<double> genetic_values;
+  std::vector<Index> rows;
   for (Index row = 0; row < records.individuals().size(); ++row) {
     const Index individual = records.individuals()[row];
     if (plan_.folds(split.trait).values[individual] != static_cast<double>(split.fold) ||
         std::isnan(records.traits()[split.trait].values[individual]))
       continue;
     individuals.push_back(individual);
-    genetic_values.push_back(posterior.genetic_values[row]);
+    rows.push_back(row);
   }
+  if (posterior.has_curves())
+    return add_curves(posterior.curves, split, individuals, rows, held_out_[split.trait][model]);
+  const std::vector<double> genetic_values = among(posterior.genetic_values, rows);
   const Baseline baseline = sum_terms(posterior.intercept(), posterior.terms,
                                       records.predictors(split.trait).variables, individuals);
   for (const Gap& gap : baseline.gaps)
@@ -79,6 +84,31 @@ void CvResults::add(Index model, const FoldPlan::Split& split, const Posterior& 
   }
 }
 
+void CvResults::add_curves(const CurvePosterior& curves, const FoldPlan::Split& split,
+                           std::span<const Index> individuals, std::span<const Index> rows,
+                           std::vector<HeldOut>& held_out) const {
+  const Visits& visits = *data_.records().visits(split.trait);
+  std::vector<Baseline> baselines;
+  baselines.reserve(curves.terms.size());
+  for (const CurvePosterior::Part& term : curves.terms)
+    baselines.push_back(sum_terms(term.intercept, term.covariates,
+                                  data_.records().predictors(split.trait).variables, individuals));
+  for (Index at = 0; at < individuals.size(); ++at) {
+    for (Index visit = visits[individuals[at]].first; visit < visits[individuals[at]].last;
+         ++visit) {
+      const CurveShape::Point point = curves.shape.at(visits.times[visit]);
+      HeldOut one{individuals[at], split.fold,         visits.values[visit], 0, 0,
+                  point.mean,      visits.times[visit]};
+      for (Index term = 0; term < baselines.size(); ++term) {
+        one.genetic_value += point.terms[term] * curves.terms[term].genetic_values[rows[at]];
+        one.baseline += point.terms[term] * baselines[term].values[at];
+      }
+      one.prediction = one.baseline + one.genetic_value;
+      held_out.push_back(one);
+    }
+  }
+}
+
 void CvResults::write(ResultFiles& files, Log& log) {
   const Records& records = data_.records();
   for (Index trait = 0; trait < held_out_.size(); ++trait) {
@@ -86,7 +116,9 @@ void CvResults::write(ResultFiles& files, Log& log) {
     for (Index model = 0; model < models_.size(); ++model) {
       ranking[model] = {models_[model], write(trait, model, files)};
     }
-    log_ranking(records.traits()[trait].name, ranking, !records.predictors(trait).variables.empty(),
+    log_ranking(records.traits()[trait].name, ranking,
+                records.visits(trait) == nullptr ? "individual" : "visit",
+                records.visits(trait) != nullptr || !records.predictors(trait).variables.empty(),
                 log);
     for (const auto& [column, count] : averaged_[trait]) {
       log.line("  {} had a level of {} that no other fold has, and got its average effect",
@@ -126,7 +158,7 @@ std::vector<Accuracy> CvResults::write(Index trait, Index model, ResultFiles& fi
                     {"marker_correlation", measure(&Accuracy::marker_correlation)},
                     {"auc", measure(&Accuracy::area_under_curve)}}});
 
-  std::ranges::sort(all, {}, &HeldOut::individual);
+  std::ranges::stable_sort(all, {}, &HeldOut::individual);
   const auto value = [&](double HeldOut::* field) -> Table::Real {
     return [&, field](Index row) { return all[row].*field; };
   };
@@ -141,6 +173,9 @@ std::vector<Accuracy> CvResults::write(Index trait, Index model, ResultFiles& fi
                               {"fold", Table::Text([&](Index row) -> std::string_view {
                                  return labels[all[row].fold];
                                })}});
+  if (data_.records().visits(trait) != nullptr)
+    predictions.columns.insert(predictions.columns.begin() + 2,
+                               {"time", value(&HeldOut::time), Table::Style::verbatim});
   files.add("predictions", predictions);
   return folds;
 }

@@ -20,6 +20,9 @@ class CvResults {
   void write(ResultFiles& files, Log& log);
 
  private:
+  void add_curves(const CurvePosterior& curves, const FoldPlan::Split& split,
+                  std::span<const Index> individuals, std::span<const Index> rows,
+                  std::vector<HeldOut>& held_out) const;
   /// Returns each fold's accuracy, and then the pooled one.
   std::vector<Accuracy> write(Index trait, Index model, ResultFiles& files);
 

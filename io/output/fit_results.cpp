@@ -1,12 +1,15 @@
 #include "io/output/fit_results.hpp"
 
 #include "engine/data/among.hpp"
+#include "io/output/curve_predictions.hpp"
+#include "io/output/curve_tables.hpp"
 #include "io/output/prediction_table.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
 
-FitResults::FitResults(ResultFiles& files, const Dataset& data) : files_(files), data_(data) {
+FitResults::FitResults(ResultFiles& files, const Dataset& data, std::span<const std::string> times)
+    : files_(files), data_(data), times_(times) {
   for (const std::span part : {data.records().individuals(), data.records().candidates()}) {
     for (const Index individual : part) row_of_.emplace_back(individual, row_of_.size());
   }
@@ -14,15 +17,17 @@ FitResults::FitResults(ResultFiles& files, const Dataset& data) : files_(files),
 }
 
 void FitResults::add(const FitTables& fit, Log& log) {
-  files_.add("markers", fit.markers());
+  fit.posterior.has_curves()
+      ? add_curve_tables(fit, files_)
+      : files_.add("markers", fit.markers(fit.posterior.markers, fit.trait.term));
   if (!fit.posterior.regions.pip.empty()) files_.add("regions", fit.regions());
   if (!fit.marker_groups.names.empty()) files_.add("groups", fit.groups());
   if (!fit.posterior.pairs.markers.empty()) files_.add("pairs", fit.pairs());
   files_.add("parameters", fit.parameters());
-  if (fit.posterior.terms.empty()) {
-    files_.store("terms", fit.terms());
-  } else {
-    files_.add("terms", fit.terms());
+  if (const Table terms = FitTables::terms(fit.trait.name, fit.posterior.terms); terms.rows > 0) {
+    files_.add("terms", terms);
+  } else if (!fit.posterior.has_curves()) {
+    files_.store("terms", terms);
   }
   files_.store("traits", fit.overview());
   add_predictions(fit, log);
@@ -33,8 +38,8 @@ void FitResults::add(const FitTables& fit, Log& log) {
   } else {
     files_.add("path", fit.path());
   }
-  // A score cannot hold products.
-  if (!fit.posterior.pairs.markers.empty()) return;
+  // A score cannot hold products or curves.
+  if (!fit.posterior.pairs.markers.empty() || fit.posterior.has_curves()) return;
   if (const Table score = fit.score(); score.rows > 0)
     files_.write_text(score_name(fit.trait.name), score);
 }
@@ -50,19 +55,33 @@ void FitResults::add_predictions(const FitTables& fit, Log& log) {
     rows.push_back(row);
   }
   const auto in_input_order = [&](std::span<const double> by_row) { return among(by_row, rows); };
-  const Predictions predictions{data_.roster(),
-                                individuals,
-                                fit.trait.name,
-                                in_input_order(posterior.genetic_values),
-                                in_input_order(posterior.genetic_sds),
-                                in_input_order(data_.call_rates()),
-                                sum_terms(posterior.intercept(), posterior.terms,
-                                          data_.records().predictors(trait).variables, individuals),
-                                posterior.is_logistic};
-  predictions.log_gaps(log);
-  Table table = predictions.table();
-  table.columns.push_back({"fitted", Table::Count([&](Index row) {
-                             return std::ranges::binary_search(fit.trait.rows, rows[row]) ? 1 : 0;
+  const auto predict = [&](std::span<const double> genetic, double intercept,
+                           std::span<const Term> terms) {
+    return Predictions{
+        data_.roster(),
+        individuals,
+        fit.trait.name,
+        in_input_order(genetic),
+        in_input_order(posterior.genetic_sds),
+        in_input_order(data_.call_rates()),
+        sum_terms(intercept, terms, data_.records().predictors(trait).variables, individuals),
+        posterior.is_logistic};
+  };
+  std::vector<Predictions> parts;
+  for (const CurvePosterior::Part& term : posterior.curves.terms)
+    parts.push_back(predict(term.genetic_values, term.intercept, term.covariates));
+  if (parts.empty())
+    parts.push_back(predict(posterior.genetic_values, posterior.intercept(), posterior.terms));
+  parts[0].log_gaps(log);
+  const CurveShape& shape = posterior.curves.shape;
+  Table table =
+      posterior.has_curves()
+          ? curve_predictions(shape, parts, times_to_predict(times_, shape.spline, fit.trait.name))
+          : parts[0].table();
+  table.columns.push_back({"fitted", Table::Count([&, each = table.rows / rows.size()](Index row) {
+                             return std::ranges::binary_search(fit.trait.rows, rows[row / each])
+                                        ? 1
+                                        : 0;
                            })});
   files_.add("predictions", table);
 }

@@ -12,11 +12,11 @@ namespace winnow {
 /// What `winnow fit` writes, a trait at a time.
 class FitResults {
  public:
-  static constexpr std::array<std::string_view, 11> tables{
+  static constexpr std::array<std::string_view, 12> tables{
       Significance::table, "markers", "regions",     "groups",      "pairs", "path",
-      "parameters",        "terms",   "predictions", "lower_bound", "score"};
+      "parameters",        "terms",   "predictions", "lower_bound", "score", "curves"};
 
-  FitResults(ResultFiles& files, const Dataset& data);
+  FitResults(ResultFiles& files, const Dataset& data, std::span<const std::string> times);
 
   void add(const FitTables& fit, Log& log);
   /// After the last trait.
@@ -28,6 +28,7 @@ class FitResults {
 
   ResultFiles& files_;
   const Dataset& data_;
+  std::span<const std::string> times_;  ///< at which curves are predicted
   /// All individuals that are predicted, in input order, each with its row in a Posterior's genetic
   /// values.
   std::vector<std::pair<Index, Index>> row_of_;

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "engine/summaries/fdr.hpp"
+#include "io/output/curve_tables.hpp"
 #include "io/output/group_summary.hpp"
 #include "io/output/path_summary.hpp"
 #include "io/text/strings.hpp"
@@ -138,6 +139,12 @@ void log_summary(const FitTables& fit, const ConvergenceLimits& limits, Log& log
   if (posterior.is_bayesian())
     log_parameter(posterior.find("n_included", Role::prior), "markers with an effect", log);
   if (!posterior.regions.pip.empty()) log_regions(fit, log);
+  if (posterior.has_curves()) {
+    if (!posterior.is_bayesian()) log_choice(posterior, log);
+    log_curves(fit, log);
+    if (posterior.is_sampled()) log_verdict(posterior, limits, log);
+    return;
+  }
   if (!posterior.markers.median.empty()) log_groups_and_rows(fit, log);
   if (!posterior.is_bayesian()) log_path(fit, log);
   if (!posterior.pairs.markers.empty()) log_pairs(fit, log);

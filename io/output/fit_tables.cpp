@@ -77,15 +77,12 @@ void add_estimates(const Posterior& posterior, const MarkerPosterior& fitted, co
 
 }  // namespace
 
-Table FitTables::markers() const {
-  const MarkerPosterior& fitted = posterior.markers;
-  Table table = rows.table(trait.name, fitted.mean_value);
-  if (posterior.is_study)
-    table.columns.insert(table.columns.begin() + 1, {"term", Table::constant(trait.name)});
+Table FitTables::markers(const MarkerPosterior& fitted, std::string_view term) const {
+  Table table = rows.table(trait.name, fitted.mean_value, term);
   table.columns.push_back({"effect", rows.numbers(fitted.effect, 0)});
   const auto cells = [this](const Real& value) { return rows.cells<Real>(value, NAN); };
   add_estimates(posterior, fitted, cells, table);
-  if (posterior.has_sampled_pips() && !posterior.selects_groups) {
+  if (posterior.has_sampled_pips() && !posterior.selects_groups && !posterior.has_curves()) {
     add_bayes_factors(rows.cells<std::function<BayesFactor(Index)>>(
                           [this](Index index) { return posterior.marker_bayes_factor(index); }, {}),
                       table);
@@ -100,7 +97,8 @@ Table FitTables::markers() const {
          rows.cells<Count>([&](Index index) { return fitted.effect[index] != 0 ? 1 : 0; }, 0)});
   }
   add_q_values(fitted.pip, fdr, cells, table);
-  add_adjusted_p(posterior.permuted.markers, level, cells(Table::of(fitted.statistic)), table);
+  add_adjusted_p(posterior.permuted.markers, level, cells(Table::of(posterior.markers.statistic)),
+                 table);
   if (marker_groups.names.empty()) return table;
   table.columns.push_back({"group", rows.cells<Text>(
                                         [this](Index index) -> std::string_view {
@@ -229,12 +227,13 @@ Table FitTables::regions() const {
                         {"selected", Count([this](Index row) { return is_selected(row) ? 1 : 0; })},
                         {"q_value", Table::of(fitted.q_value)}});
   rows.describe_regions(fitted.markers, table);
-  if (posterior.is_sampled()) {
+  if (posterior.is_sampled() && !posterior.has_curves()) {
     add_bayes_factors([this](Index row) { return posterior.region_bayes_factor(row); }, table);
   }
-  table.columns.push_back({"prior_pip", Real([this](Index row) {
-                             return 1 / (1 + 1 / posterior.region_prior_odds(row));
-                           })});
+  if (!posterior.has_curves())
+    table.columns.push_back({"prior_pip", Real([this](Index row) {
+                               return 1 / (1 + 1 / posterior.region_prior_odds(row));
+                             })});
   if (is_permuted())
     add_adjusted_p(posterior.permuted.regions, level, shared(posterior.region_statistics()), table);
   return table;
@@ -258,8 +257,7 @@ Table FitTables::parameters() const {
            {"ess", statistic(&DrawSummary::ess)}}};
 }
 
-Table FitTables::terms() const {
-  const std::span terms(posterior.terms);
+Table FitTables::terms(std::string_view trait, std::span<const Term> terms) {
   const auto text = [=](std::string Term::* field) -> Text {
     return [=](Index row) -> std::string_view { return terms[row].*field; };
   };
@@ -268,7 +266,7 @@ Table FitTables::terms() const {
   };
   return {
       terms.size(),
-      {{"trait", Table::constant(trait.name)},
+      {{"trait", Table::constant(trait)},
        {"column", text(&Term::column)},
        {"level", text(&Term::level)},
        {"kind", Text([=](Index row) { return term_kinds[static_cast<Index>(terms[row].kind)]; })},

@@ -21,7 +21,8 @@ struct FitTables {
   bool is_permuted() const { return !posterior.permuted.markers.maxima().empty(); }
   bool is_selected(Index region) const { return posterior.regions.q_value[region] <= fdr; }
 
-  Table markers() const;
+  /// Of the trait, or of one term of its curves.
+  Table markers(const MarkerPosterior& fitted, std::string_view term) const;
   Table regions() const;
   Table groups() const;
   /// Those with an effect, in the order of ranked_pairs().
@@ -30,7 +31,7 @@ struct FitTables {
   std::vector<Index> ranked_pairs() const;
   Table path() const;
   Table parameters() const;
-  Table terms() const;
+  static Table terms(std::string_view trait, std::span<const Term> terms);
   Table lower_bounds() const;
   /// For plink2's --score and --read-freq alike: markers with an effect and named alleles.
   Table score() const;

@@ -37,19 +37,22 @@ std::string_view MarkerRows::chromosome_text(Index index) const {
   return chromosome.empty() ? "NA" : chromosome;
 }
 
-Table MarkerRows::table(std::string_view trait, std::span<const double> means) const {
+Table MarkerRows::table(std::string_view trait, std::span<const double> means,
+                        std::string_view term) const {
   const auto text = [this](std::string_view Marker::* field) -> Table::Text {
     return [this, field](Index row) { return markers_[row].*field; };
   };
-  return {markers_.size(),
-          {{"trait", Table::constant(trait)},
-           {"marker", text(&Marker::name)},
-           {"chr", text(&Marker::chromosome)},
-           {"pos", Table::Real([this](Index row) { return markers_[row].position; }),
-            Table::Style::verbatim},
-           {"allele", text(&Marker::allele)},
-           {"other_allele", text(&Marker::other_allele)},
-           {"freq", cells<Table::Real>([=](Index index) { return means[index] / 2; }, NAN)}}};
+  Table made{markers_.size(),
+             {{"trait", Table::constant(trait)},
+              {"marker", text(&Marker::name)},
+              {"chr", text(&Marker::chromosome)},
+              {"pos", Table::Real([this](Index row) { return markers_[row].position; }),
+               Table::Style::verbatim},
+              {"allele", text(&Marker::allele)},
+              {"other_allele", text(&Marker::other_allele)},
+              {"freq", cells<Table::Real>([=](Index index) { return means[index] / 2; }, NAN)}}};
+  if (!term.empty()) made.columns.insert(made.columns.begin() + 1, {"term", Table::constant(term)});
+  return made;
 }
 
 Table MarkerRows::region_table(std::string_view trait, const Partition& regions,

@@ -26,7 +26,8 @@ class MarkerRows {
   std::string_view chromosome_text(Index index) const;
 
   /// A row for every input marker, in input order, up to "freq".
-  Table table(std::string_view trait, std::span<const double> means) const;
+  Table table(std::string_view trait, std::span<const double> means,
+              std::string_view term = "") const;
   /// Its cells, from `value(index)` in map order.
   template <class Cell, class Value>
   Cell cells(const Value& value, typename Cell::result_type if_filtered_out) const {

@@ -10,33 +10,6 @@
 namespace winnow {
 namespace {
 
-void log_choice(const Posterior& posterior, Log& log) {
-  const TunedPath& path = posterior.path;
-  constexpr std::array ways{"cross-validation", "cross-validation, within one standard error",
-                            "AIC", "BIC", "the extended BIC"};
-  const PathPoint& fit = path.fit();
-  const std::string chosen =
-      path.tuning ? fmt::format(", chosen by {}", ways[static_cast<Index>(*path.tuning)]) : "";
-  if (std::isnan(fit.lambda)) {
-    if (path.tuning) log.line("  {}{}", count_of(path.chosen, "step"), chosen);
-  } else {
-    log.line("  lambda {:.6g}{}{}; objective {:.9g}, {:.1f} degrees of freedom", fit.lambda, chosen,
-             path.tuning ? fmt::format(" among {}", path.points.size()) : "", fit.objective,
-             fit.size.df);
-  }
-  if (!std::isnan(fit.cv)) {
-    log.line("  held-out {}{} {:.4g}, against {:.4g} at the path's start",
-             fit.size.is_logistic ? "deviance" : "mean squared error",
-             posterior.responses > 1 && !posterior.is_study ? ", summed over the traits," : "",
-             fit.cv, path.points[0].cv);
-  }
-  if (path.tuning && fit.lambda > 0 && path.chosen > 0 && path.chosen + 1 == path.points.size()) {
-    log.line(
-        "  That is the path's last lambda, so a smaller one may be better: see "
-        "--lambda-min-ratio.");
-  }
-}
-
 void log_largest_effects(const FitTables& fit, Log& log) {
   const Posterior& posterior = fit.posterior;
   const MarkerPosterior& markers = posterior.markers;
@@ -65,6 +38,33 @@ void log_largest_effects(const FitTables& fit, Log& log) {
 }
 
 }  // namespace
+
+void log_choice(const Posterior& posterior, Log& log) {
+  const TunedPath& path = posterior.path;
+  constexpr std::array ways{"cross-validation", "cross-validation, within one standard error",
+                            "AIC", "BIC", "the extended BIC"};
+  const PathPoint& fit = path.fit();
+  const std::string chosen =
+      path.tuning ? fmt::format(", chosen by {}", ways[static_cast<Index>(*path.tuning)]) : "";
+  if (std::isnan(fit.lambda)) {
+    if (path.tuning) log.line("  {}{}", count_of(path.chosen, "step"), chosen);
+  } else {
+    log.line("  lambda {:.6g}{}{}; objective {:.9g}, {:.1f} degrees of freedom", fit.lambda, chosen,
+             path.tuning ? fmt::format(" among {}", path.points.size()) : "", fit.objective,
+             fit.size.df);
+  }
+  if (!std::isnan(fit.cv)) {
+    log.line("  held-out {}{} {:.4g}, against {:.4g} at the path's start",
+             fit.size.is_likelihood ? "deviance" : "mean squared error",
+             posterior.responses > 1 && !posterior.is_study ? ", summed over the traits," : "",
+             fit.cv, path.points[0].cv);
+  }
+  if (path.tuning && fit.lambda > 0 && path.chosen > 0 && path.chosen + 1 == path.points.size()) {
+    log.line(
+        "  That is the path's last lambda, so a smaller one may be better: see "
+        "--lambda-min-ratio.");
+  }
+}
 
 void log_path(const FitTables& fit, Log& log) {
   const Posterior& posterior = fit.posterior;

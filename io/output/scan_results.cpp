@@ -51,6 +51,10 @@ std::string adjusted_text(const Test& test, const NullDistribution& distribution
                      differs ? fmt::format(", as LOD {:.2f}", test.linear_lod) : "");
 }
 
+std::string label_of(const Trait& trait) {
+  return trait.visits.empty() ? trait.name : trait.name + ':' + trait.term;
+}
+
 std::string_view test_name(const ScanResult& result, const ScanOptions& options) {
   if (options.with_kinship) return "mixed";
   return result.is_logistic ? "logistic" : "linear";
@@ -65,25 +69,28 @@ void ScanResults::add(const Trait& trait, const ScanResult& result, Log& log) {
   }
   const auto tests = static_cast<double>(log10_p.size());
   const double inflation = genomic_inflation(log10_p);
-  Table markers = rows_.table(trait.name, result.means);
+  Table markers = rows_.table(trait.name, result.means, trait.term);
   add_tests(rows_.cells<TestOf>([&](Index index) { return &result.markers[index]; }, &untested),
             tests, result.null_of_markers, significance_.level(), markers);
   files_.add("markers", markers);
-  files_.store("traits", {1,
-                          {{"trait", Table::constant(trait.name)},
-                           {"test", Table::constant(test_name(result, options_))},
-                           {"markers_tested", Table::of({&tests, 1})},
-                           {"pairs_tested", Table::of({&result.pairs_tested, 1})},
-                           {"inflation", Table::of({&inflation, 1})}}});
+  files_.store(
+      "traits",
+      {1,
+       {{"trait", Table::constant(trait.name)},
+        {"test", Table::constant(trait.visits.empty() ? test_name(result, options_) : trait.term)},
+        {"markers_tested", Table::of({&tests, 1})},
+        {"pairs_tested", Table::of({&result.pairs_tested, 1})},
+        {"inflation", Table::of({&inflation, 1})}}});
 
-  log.line("\n{}: {}, {} tested by {} regression{}", trait.name,
-           count_of(trait.rows.size(), "individual"), count_of(log10_p.size(), "marker"),
-           options_.with_kinship ? "mixed-model" : test_name(result, options_),
-           result.is_logistic ? "; effects are log odds" : "");
+  log.line(
+      "\n{}: {}, {} tested by {} regression{}", label_of(trait),
+      count_of(trait.rows.size(), "individual"), count_of(log10_p.size(), "marker"),
+      options_.with_kinship || !trait.visits.empty() ? "mixed-model" : test_name(result, options_),
+      result.is_logistic ? "; effects are log odds" : "");
   log_markers(result, tests, log);
   add_claims(trait, "markers", result.markers, tests, result.null_of_markers, log);
   log.line("  genomic inflation {:.2f}{}", inflation,
-           inflation > 1.2 && !options_.with_kinship
+           inflation > 1.2 && !options_.with_kinship && trait.visits.empty()
                ? ": many QTL can cause that, but so can relatedness, which --kinship allows for in "
                  "single markers"
                : "");
@@ -110,19 +117,18 @@ void ScanResults::add_claims(const Trait& trait, std::string_view units,
   const std::string_view null =
       are_pairs ? "the product adds nothing to the two markers and the covariates"
                 : "marginal: the marker is not associated with the trait, beside the covariates";
-  significance_.add({trait.name, units, "Bonferroni", null,
-                     "family-wise error rate over the genome", 0.05, "p", 0.05 / tested,
-                     static_cast<Index>(passing)});
+  const std::string label = label_of(trait);
+  significance_.add({label, units, "Bonferroni", null, "family-wise error rate over the genome",
+                     0.05, "p", 0.05 / tested, static_cast<Index>(passing)});
   if (distribution.maxima().empty()) return;
 
   std::vector<double> lods(tests.size());
   std::ranges::transform(tests, lods.begin(), &Test::linear_lod);
   std::string_view statistic = options_.is_logistic(trait) ? "LOD on the linear scale" : "LOD";
   if (options_.with_kinship) statistic = "whitened LOD";
-  significance_.add(
-      {trait.name, units, are_pairs ? "global: no marker or pair has an effect" : null, statistic,
-       distribution, lods},
-      log);
+  significance_.add({label, units, are_pairs ? "global: no marker or pair has an effect" : null,
+                     statistic, distribution, lods},
+                    log);
 }
 
 void ScanResults::log_markers(const ScanResult& result, double tests, Log& log) const {
@@ -149,9 +155,10 @@ void ScanResults::log_markers(const ScanResult& result, double tests, Log& log) 
   for (const Index index :
        std::span(peaks).first(std::min(peaks.size(), std::clamp<Index>(shown, 3, 10)))) {
     const Test& test = result.markers[index];
-    log.line("    {:<20} chr {:<5} {:>12}  effect {:>10.3g}  LOD {:>7.2f}  p {}{}",
-             rows_[index].name, rows_.chromosome_text(index), rows_.position_text(index),
-             test.effect, test.lod, power_of_ten_text(test.log10_p, 2),
+    log.line("    {:<20} chr {:<5} {:>12}{}  LOD {:>7.2f}  p {}{}", rows_[index].name,
+             rows_.chromosome_text(index), rows_.position_text(index),
+             std::isnan(test.effect) ? "" : fmt::format("  effect {:>10.3g}", test.effect),
+             test.lod, power_of_ten_text(test.log10_p, 2),
              adjusted_text(test, result.null_of_markers));
   }
 }

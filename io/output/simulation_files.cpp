@@ -36,6 +36,16 @@ Table by_individual(std::string_view stem, const std::vector<std::span<const dou
   return table;
 }
 
+Table by_visit(const Visits& visits) {
+  const auto individual = [&](Index row) -> Index {
+    return std::ranges::upper_bound(visits.starts, row) - visits.starts.begin() - 1;
+  };
+  return {visits.times.size(),
+          {{"id", numbered_cells("ind", individual)},
+           {"time", Table::of(visits.times)},
+           {"trait1", Table::of(visits.values)}}};
+}
+
 Table truth_of(Index trait, std::span<const SimulatedQtl> qtl) {
   return {qtl.size(),
           {{"trait", numbered_cells("trait", [=](Index /*row*/) { return trait; })},
@@ -81,11 +91,12 @@ class SampleFiles {
                            numbered("snp", marker.index), marker.position));
   }
 
-  void commit(std::span<const SimulatedTrait> traits,
-              std::span<const std::vector<double>> covariates) {
+  void commit(std::span<const SimulatedTrait> traits, const Simulation& simulation) {
+    const auto& covariates = simulation.covariates;
     std::vector<std::span<const double>> columns;
     std::ranges::transform(traits, std::back_inserter(columns), &SimulatedTrait::values);
-    pheno_.append(by_individual("trait", columns, individuals_));
+    pheno_.append(simulation.visits.empty() ? by_individual("trait", columns, individuals_)
+                                            : by_visit(simulation.visits));
     if (!covariates.empty()) {
       covar_.append(
           by_individual("covariate", {covariates.begin(), covariates.end()}, individuals_));
@@ -140,12 +151,14 @@ void write_simulation(const SimulationOptions& options, const std::string& prefi
       });
   const std::span traits(simulation.traits);
   for (Index trait = 0; trait < traits.size(); ++trait) {
-    truth.append(truth_of(trait, traits[trait].qtl));
+    Table qtl = truth_of(trait, traits[trait].qtl);
+    if (options.visits > 0)
+      qtl.columns[0] = {"term", Table::constant(trait == 0 ? "level" : "slope")};
+    truth.append(qtl);
     true_pairs.append(truth_of(trait, traits[trait].pairs));
   }
   for (Index at = 0; at < samples.size(); ++at)
-    samples[at].commit(options.studies == 0 ? traits : traits.subspan(at, 1),
-                       simulation.covariates);
+    samples[at].commit(options.studies == 0 ? traits : traits.subspan(at, 1), simulation);
   if (options.group_size > 0) {
     TextTable groups(prefix + ".groups.csv", ',');
     groups.append({options.markers,

@@ -38,9 +38,7 @@ struct State {
                                       arma::log(arma::square(effects) + 1e-4));
     for (const auto& entry : positives)
       basic = arma::join_cols(basic, arma::log(arma::vec(entry.second)));
-    const arma::mat products = basic * basic.t();
-    return arma::vec(products(arma::trimatu_ind(arma::size(products))))
-        .tail(basic.n_elem * (basic.n_elem + 1) / 2 - 1);
+    return with_products(basic);
   }
 };
 
@@ -107,10 +105,7 @@ struct Problem {
         state = sweep_on_a_fresh_trait(analyses, model, state, step++);
       differences(state.statistics() - from_prior().statistics());
     }
-    const double largest_z =
-        arma::abs(differences.mean() / differences.stddev()).max() * std::sqrt(replicates);
-    BOOST_TEST_MESSAGE("largest |z| " << largest_z << " of " << differences.mean().n_elem);
-    BOOST_TEST(largest_z < 4);
+    check_no_drift(differences);
   }
 
   void check_spike_slab(Sampler sampler) {

@@ -122,9 +122,7 @@ struct GroupProblemCheck {
     }
     for (const auto& entry : draw.positives)
       basic = arma::join_cols(basic, arma::log(arma::vec(entry.second)));
-    const arma::mat products = basic * basic.t();
-    return arma::vec(products(arma::trimatu_ind(arma::size(products))))
-        .tail(basic.n_elem * (basic.n_elem + 1) / 2 - 1);
+    return with_products(basic);
   }
 
   void check(const Model& model) {
@@ -161,10 +159,7 @@ struct GroupProblemCheck {
       for (auto& [name, value] : last.positives) value = state.at(name);
       differences(statistics(last, values) - statistics(first, values));
     }
-    const double largest_z =
-        arma::abs(differences.mean() / differences.stddev()).max() * std::sqrt(replicates);
-    BOOST_TEST_MESSAGE("largest |z| " << largest_z << " of " << differences.mean().n_elem);
-    BOOST_TEST(largest_z < 4);
+    check_no_drift(differences);
   }
 
   static void start_from(Snapshot& state, GroupSampler& sampler, DesignAlgebra& algebra) {

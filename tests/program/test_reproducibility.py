@@ -119,6 +119,22 @@ def test_groups_traits_and_studies(fit):
     assert table_bytes("winnow") == table_bytes("one")
 
 
+def simulated_curves(individuals=331):
+    return [
+        *simulate("sim", individuals=individuals, markers=537, visits=5, irregular="true", qtl=3,
+                  covariates=1, missing_rate=0.01), "--time", "time"
+    ]
+
+
+@pytest.mark.parametrize("options", [
+    "fit --iterations 100", "fit --model lasso --lambda 0.15", "fit --model varying-coefficient",
+    "scan --permutations 20 --assume-unrelated"
+])
+def test_curves(options):
+    verb, *options = options.split()
+    assert_same_on_all_grids([*simulated_curves(), *options], [(2, 2, 1), (3, 1, 3)], verb)
+
+
 def test_the_automatic_stop(small):
     assert_same_on_all_grids(small, [(2, 1, 1), (2, 1, 2)])
 
@@ -238,9 +254,10 @@ def test_other_priors_resume(uneven, model):
     assert table_bytes("winnow") == table_bytes("unbroken")
 
 
-@pytest.mark.parametrize("fit", GROUP_FITS)
-def test_groups_traits_and_studies_resume(fit):
-    arguments = [*group_fit(fit), "--iterations", 4000, "--burn-in", 100, "--chains", 1]
+@pytest.mark.parametrize("fit", [*GROUP_FITS, "curves"])
+def test_groups_traits_studies_and_curves_resume(fit):
+    words = simulated_curves() if fit == "curves" else group_fit(fit)
+    arguments = [*words, "--iterations", 4000, "--burn-in", 100, "--chains", 1]
     winnow("fit", *arguments, "--out", "unbroken")
     process = start([*arguments, "--checkpoint-every", 0.02])
     wait_for("winnow.checkpoint/trait1-chain1.h5", process)

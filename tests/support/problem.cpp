@@ -78,6 +78,19 @@ arma::mat standardised(const arma::mat& calls) {
   return scaled;
 }
 
+arma::vec with_products(const arma::vec& basic) {
+  const arma::mat products = basic * basic.t();
+  return arma::vec(products(arma::trimatu_ind(arma::size(products))))
+      .tail(basic.n_elem * (basic.n_elem + 1) / 2 - 1);
+}
+
+void check_no_drift(arma::running_stat_vec<arma::vec>& differences) {
+  const double largest_z =
+      arma::abs(differences.mean() / differences.stddev()).max() * std::sqrt(differences.count());
+  BOOST_TEST_MESSAGE("largest |z| " << largest_z << " of " << differences.mean().n_elem);
+  BOOST_TEST(largest_z < 4);
+}
+
 void on_every_instruction_set(const std::function<void()>& check) {
   for (const auto set : kernels::supported_instruction_sets()) {
     kernels::active_instruction_set = set;

@@ -26,6 +26,12 @@ arma::mat without_covariates(const arma::mat& values, const arma::mat& covariate
                              const arma::vec& weights = {});
 arma::mat standardised(const arma::mat& calls);
 
+// For Geweke's tests:
+/// Takes statistics that start with a 1, and gives the others and the products of every two.
+arma::vec with_products(const arma::vec& basic);
+/// Checks that every mean is within four standard errors of 0.
+void check_no_drift(arma::running_stat_vec<arma::vec>& differences);
+
 /// Runs the check once with each instruction set that this processor supports.
 void on_every_instruction_set(const std::function<void()>& check);
 
