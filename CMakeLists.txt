@@ -2,6 +2,8 @@ cmake_minimum_required(VERSION 3.20)
 project(winnow VERSION 0.1.0 LANGUAGES C CXX)
 
 option(WINNOW_TESTS "Build the tests" OFF)
+option(WINNOW_MISTAKES "With the tests, build the planted mistakes that they must catch" OFF)
+option(CMAKE_UNITY_BUILD "Compile each folder as one file, which reads library headers once" ON)
 option(WINNOW_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/settings.cmake)

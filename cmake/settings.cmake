@@ -15,7 +15,6 @@ endif()
 add_compile_definitions(WINNOW_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
-# A unity build, which is how scripts/lint reads the code, takes each folder as one file.
 function(unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
   foreach(source IN LISTS ARGN)

@@ -124,7 +124,7 @@ void run_fit(const Invocation& invocation) {
     check_permutations(resampling, arguments.input, data, log);
     for (Index trait = 0; options.has_visits && trait < records.traits().size(); ++trait) {
       times_to_predict(arguments.times,
-                       {records.visits(trait)->first_time, records.visits(trait)->last_time},
+                       {{records.visits(trait)->first_time, records.visits(trait)->last_time}},
                        records.traits()[trait].name);
     }
     log_choices({&options, 1}, data, log);

@@ -1,12 +1,14 @@
 find_package(Boost CONFIG REQUIRED COMPONENTS unit_test_framework)
 find_program(TEST_PYTHON python3 HINTS /usr/bin REQUIRED DOC "A Python with NumPy, h5py and xarray")
-set(CMAKE_UNITY_BUILD OFF)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+add_compile_options(-O1)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support OBJECT ${support_sources})
+set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(test_support PUBLIC winnow_io winnow_armadillo Boost::unit_test_framework)
 
-# One program, and a test for each file: NAME_test.cpp holds the suite NAME_tests.
+# One program, and a test for each file: NAME_test.cpp holds the suite and namespace NAME_tests.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "(enumeration|geweke|resampling|variational)_test")
 set(oracle_sources engine/enumeration_test.cpp engine/geweke_test.cpp engine/group_geweke_test.cpp

@@ -56,11 +56,9 @@ void add_genetic_curves(std::span<const double> effects, Index markers, GeneticV
 void complete_curves(const Trait& trait, const FitOptions& options, Snapshot products,
                      Posterior& posterior) {
   CurvePosterior& curves = posterior.curves;
-  const std::vector<double>& spline = products.at("curve_spline");
-  curves.shape = {
-      {spline[0], spline[1], static_cast<Index>(spline[2]), static_cast<Index>(spline[3])},
-      products.at("curve_mean"),
-      {}};
+  const std::vector<double>& knots = products.at("curve_knots");
+  const std::vector<double>& mean = products.at("curve_mean");
+  curves.shape = {{knots, mean.size() + 1 - knots.size()}, mean, {}};
   const Index terms = products.at("curve_terms").size() / curves.shape.mean.size();
   for (Index term = 0; term < terms; ++term) {
     curves.shape.terms.push_back(piece(products.at("curve_terms"), term, curves.shape.mean.size()));

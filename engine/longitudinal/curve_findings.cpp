@@ -42,9 +42,7 @@ Snapshot describe_curves(const Trait& trait, const Spline& spline, const arma::v
   effects *= std::sqrt(trait.covariates.direction(0).size());
   for (Index term = 0; term < effects.n_cols; ++term)
     trait.covariates.to_coefficients({effects.colptr(term), effects.n_rows});
-  return {{"curve_spline",
-           {spline.first, spline.last, static_cast<double>(spline.segments),
-            static_cast<double>(spline.degree)}},
+  return {{"curve_knots", spline.knots},
           {"curve_mean", flat(mean)},
           {"curve_terms", flat(terms)},
           {"curve_covariates", flat(effects)}};

@@ -20,7 +20,7 @@ arma::vec marker_column(DesignAlgebra& algebra, Index marker);
 arma::mat marker_scores(DesignAlgebra& algebra, std::span<const Index> markers,
                         const arma::mat& values, Precision precision);
 
-/// The "curve_spline", "curve_mean" and "curve_terms" of a CurveShape, and the "curve_covariates"
+/// The "curve_knots", "curve_mean" and "curve_terms" of a CurveShape, and the "curve_covariates"
 /// of each term. The terms are columns of spline coefficients, and so are the effects of
 /// covariate_columns() on them. Mean and effects are in the trait's units.
 Snapshot describe_curves(const Trait& trait, const Spline& spline, const arma::vec& mean,

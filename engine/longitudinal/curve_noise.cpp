@@ -12,7 +12,7 @@ arma::mat two_blocks(const Spline& spline, const arma::mat& columns) {
   const arma::mat gram = columns * columns.t() / static_cast<double>(columns.n_cols);
   arma::mat smooth =
       arma::join_rows(arma::ones(spline.size()),
-                      arma::vec(spline.line(spline.first)) / (spline.last - spline.first));
+                      arma::vec(spline.line(spline.first())) / (spline.last() - spline.first()));
   smooth *= arma::inv(arma::trimatu(arma::chol(arma::symmatu(smooth.t() * gram * smooth))));
   if (spline.size() == 2) return smooth / std::sqrt(2);
   const arma::mat differences = arma::diff(arma::eye(spline.size(), spline.size()), 2);

@@ -16,45 +16,63 @@ arma::mat supported_functions(const Spline& spline, const Visits& visits) {
 
 MixedModel mixed_model_of(const Trait& trait, const Spline& spline, const arma::mat& mean_basis) {
   const Visits& visits = trait.visits;
-  Index with_slopes = 0;
-  for (Index individual = 0; individual < visits.individuals(); ++individual)
-    with_slopes += visits.has_slope(individual) ? 1 : 0;
-  if (with_slopes < 3) {
-    throw InputError(
-        "trait '{}': {} of its individuals were seen at two times, too few to tell a slope from "
-        "noise; leave out --time, and name the time in --covar-name",
-        trait.name, with_slopes);
-  }
   const arma::mat covariates = covariate_columns(trait).tail_cols(trait.covariates.names().size());
   const arma::vec times(visits.times);
   const arma::vec standardised = (times - arma::mean(times)) / arma::stddev(times, 1);
   arma::vec functions(spline.size());
-  MixedModel model(visits, mean_basis.n_cols + 2 * covariates.n_cols,
-                   [&](Index individual, Index visit, std::span<double> row) {
-                     spline.evaluate(times[visit], {functions.memptr(), functions.n_elem});
-                     for (Index at = 0; at < mean_basis.n_cols; ++at)
-                       row[at] = arma::dot(functions, mean_basis.unsafe_col(at));
-                     for (Index at = 0; at < covariates.n_cols; ++at) {
-                       row[mean_basis.n_cols + at] = covariates.at(individual, at);
-                       row[mean_basis.n_cols + covariates.n_cols + at] =
-                           covariates.at(individual, at) * standardised[visit];
-                     }
-                   });
-  try {
-    model.standardise();
-  } catch (const InputError& error) {
-    throw InputError("trait '{}': {}", trait.name, error.what());
-  }
-  return model;
+  return {visits, mean_basis.n_cols + 2 * covariates.n_cols,
+          [&](Index individual, Index visit, std::span<double> row) {
+            spline.evaluate(times[visit], {functions.memptr(), functions.n_elem});
+            std::ranges::fill(row, 0);
+            for (Index function = 0; function < functions.n_elem; ++function) {
+              for (Index at = 0; functions[function] != 0 && at < mean_basis.n_cols; ++at)
+                row[at] += functions[function] * mean_basis.at(function, at);
+            }
+            for (Index at = 0; at < covariates.n_cols; ++at) {
+              row[mean_basis.n_cols + at] = covariates.at(individual, at);
+              row[mean_basis.n_cols + covariates.n_cols + at] =
+                  covariates.at(individual, at) * standardised[visit];
+            }
+          }};
+}
+
+void refuse_without_slopes(const Visits& visits) {
+  Index with_slopes = 0;
+  for (Index individual = 0; individual < visits.individuals(); ++individual)
+    with_slopes += visits.has_slope(individual) ? 1 : 0;
+  if (with_slopes >= 3) return;
+  throw InputError(
+      "{} of its individuals were seen at two times, too few to tell a slope from noise; leave out "
+      "--time, and name the time in --covar-name",
+      with_slopes);
+}
+
+/// What each individual's own line leaves, for any size of theirs.
+double log_squares_within(const MixedModel& model) {
+  return std::log(model.fit(model.weights(1e4 * arma::eye(2, 2)), model.sums()).squares);
 }
 
 }  // namespace
 
-LevelAndSlope::LevelAndSlope(const Trait& trait)
-    : trait_(trait),
-      spline_(Spline::over(trait.visits, 10)),
+LevelAndSlope::LevelAndSlope(const Trait& trait, Index functions)
+    : trait_(&trait),
+      spline_(Spline::over(trait.visits, functions)),
       mean_basis_(supported_functions(spline_, trait.visits)),
       model_(mixed_model_of(trait, spline_, mean_basis_)) {}
+
+LevelAndSlope::LevelAndSlope(const Trait& trait) try : LevelAndSlope(trait, 10) {
+  refuse_without_slopes(trait.visits);
+  if (trait.visits.distinct_times().size() > spline_.size()) {
+    LevelAndSlope finer(trait, 40);
+    const double by_bic = static_cast<double>(finer.spline_.size() - spline_.size()) *
+                          std::log(model_.visits()) / model_.visits();
+    if (log_squares_within(model_) - log_squares_within(finer.model_) > std::max(by_bic, 0.02))
+      *this = std::move(finer);
+  }
+  model_.standardise();
+} catch (const InputError& error) {
+  throw InputError("trait '{}': {}", trait.name, error.what());
+}
 
 LevelAndSlope::NullFit LevelAndSlope::fit_without_markers() const {
   NullFit null;
@@ -67,7 +85,7 @@ LevelAndSlope::NullFit LevelAndSlope::fit_without_markers() const {
 }
 
 arma::mat LevelAndSlope::effects_by_term(const arma::vec& effects) const {
-  const Index count = trait_.covariates.names().size();
+  const Index count = trait_->covariates.names().size();
   return arma::join_cols(arma::zeros(1, 2), arma::reshape(effects.tail(2 * count), count, 2))
              .eval()
              .each_row() %
@@ -76,14 +94,14 @@ arma::mat LevelAndSlope::effects_by_term(const arma::vec& effects) const {
 
 Snapshot LevelAndSlope::describe(const arma::vec& effects) const {
   return describe_curves(
-      trait_, spline_,
+      *trait_, spline_,
       model_.centre() + model_.unit() * mean_basis_ * effects.head(mean_basis_.n_cols),
       arma::join_rows(arma::ones(spline_.size()), arma::vec(spline_.line(model_.time_centre()))),
       effects_by_term(effects));
 }
 
 std::vector<double> LevelAndSlope::covariate_effects(const arma::vec& effects) const {
-  const Index count = trait_.covariates.names().size();
+  const Index count = trait_->covariates.names().size();
   return flat(arma::reshape(arma::vec(describe(effects).at("curve_covariates")), count + 1, 2)
                   .eval()
                   .tail_rows(count));

@@ -7,9 +7,10 @@ namespace winnow {
 
 /// The MixedModel in which markers act: a spline for the mean curve, and a level and a slope for
 /// each covariate and individual.
-class LevelAndSlope {
+class LevelAndSlope {  // NOLINT(bugprone-exception-escape): moving a matrix may allocate
  public:
-  /// Throws an InputError if the visits are too few for it.
+  /// The spline has ten functions, or forty if those fit clearly better. Throws an InputError if
+  /// the visits are too few for it.
   explicit LevelAndSlope(const Trait& trait);
 
   const MixedModel& model() const { return model_; }
@@ -33,9 +34,10 @@ class LevelAndSlope {
   std::vector<double> variances(const arma::mat22& ratio, double variance) const;
 
  private:
+  LevelAndSlope(const Trait& trait, Index functions);
   arma::mat effects_by_term(const arma::vec& effects) const;
 
-  const Trait& trait_;
+  const Trait* trait_;
   Spline spline_;
   arma::mat mean_basis_;  ///< the spline's functions that the visits can tell apart
   MixedModel model_;

@@ -23,19 +23,16 @@ class MixedChain final : public CurveChain {
         inclusion_(priors.beta(
             "inclusion_probability", 1,
             std::max(static_cast<double>(analysis.design().usable_markers()) / priors.qtl, 2.0))),
-        noise_prior_(
-            priors.inverse_gamma("residual_variance", 0.01, 0.01, model_.unit() * model_.unit())),
         covariance_(2, priors.inverse_wishart("individual_covariance", 3, 0.1,
                                               model_.unit() * model_.unit())),
         set_counts_(analysis, true, true),
         effect_sums_(markers_.inclusion_sums().size()),
         square_sums_(effect_sums_) {
     const LevelAndSlope::NullFit null = curves_.fit_without_markers();
+    noise_prior_ = priors.inverse_gamma("residual_variance", 0.01, 0.01 * null.variance,
+                                        model_.unit() * model_.unit());
     noise_ = noise_prior_.fixed.value_or(null.variance);
     fixed_ = null.fit.effects;
-    if (!priors.fixed.contains("individual_covariance"))
-      covariance_.set(
-          flat(null.variance * (MixedModel::ratio_of(null.factor) + 1e-6 * arma::eye(2, 2))));
     for (const Index term : {0, 1}) {
       // The expected QTL share the variance of one individual's estimate.
       const double typical = null.variance / arma::mean(null.weights.information.col(2 * term));
@@ -43,7 +40,13 @@ class MixedChain final : public CurveChain {
                                           model_.unit() * model_.unit());
       prior_.variances[term] = slabs_[term].fixed.value_or(slabs_[term].scale / slabs_[term].shape);
       prior_.odds[term] = inclusion_.odds_of_any(1);
+      if (!priors.priors.contains("individual_covariance") &&
+          !priors.fixed.contains("individual_covariance"))
+        axes_[term] = std::sqrt(typical);
     }
+    if (!priors.fixed.contains("individual_covariance"))
+      covariance_.set(flat(null.variance * MixedModel::ratio_of(null.factor) / (axes_ * axes_.t()) +
+                           1e-6 * arma::eye(2, 2)));
   }
 
   Index steps_done() const override { return sweeps_; }
@@ -120,7 +123,9 @@ class MixedChain final : public CurveChain {
   }
 
  private:
-  arma::mat22 ratio() const { return arma::mat22(covariance_.matrix().data()) / noise_; }
+  arma::mat22 ratio() const {
+    return arma::mat22(covariance_.matrix().data()) % (axes_ * axes_.t()) / noise_;
+  }
   double unit(Index term) const { return curves_.units()[term] / trait_.response.scale; }
 
   /// The fixed effects with the individuals' own integrated out; then those, which serve only the
@@ -139,10 +144,9 @@ class MixedChain final : public CurveChain {
       const double along = weights.spread.at(at, 1) / weights.spread.at(at, 0);
       const double rest =
           std::max(weights.spread.at(at, 2) - along * weights.spread.at(at, 1), 0.0);
-      evidence.add(
-          std::array{own.at(at, 0) += level,
-                     own.at(at, 1) += along * level + sd * std::sqrt(rest) * random.normal()},
-          1);
+      own.at(at, 0) += level;
+      own.at(at, 1) += along * level + sd * std::sqrt(rest) * random.normal();
+      evidence.add(std::array{own.at(at, 0) / axes_[0], own.at(at, 1) / axes_[1]}, 1);
     }
     noise_ = noise_prior_.draw({model_.visits(), std::max(model_.squares(sums, fixed_, own), 0.0)},
                                random.rng());
@@ -197,6 +201,8 @@ class MixedChain final : public CurveChain {
   std::array<InverseGammaPrior, 2> slabs_;
   InverseGammaPrior noise_prior_;
   Covariance covariance_;
+  arma::vec2 axes_{
+      1, 1};  ///< its units: by default, the standard deviations of an individual's estimates
   MarkerTerms::Prior prior_{};
   double noise_ = 1;
   arma::vec fixed_;

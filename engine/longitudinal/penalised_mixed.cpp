@@ -56,8 +56,9 @@ class PenalisedMixed final : public CurveSearch {
       chosen_ = points_.size() - 1;
       best_ = state_;
     }
-    return points_.size() < lambdas_.size() &&
-           !(options_.may_end_early() && points_.size() > chosen_ + patience);
+    const bool is_far_past = points_.size() > chosen_ + patience ||
+                             points_.back().with_effects > 2 * points_[chosen_].with_effects + 50;
+    return points_.size() < lambdas_.size() && !(options_.may_end_early() && is_far_past);
   }
 
   Snapshot findings() override {
@@ -88,6 +89,11 @@ class PenalisedMixed final : public CurveSearch {
     arma::mat columns;
     arma::vec effects;
     arma::vec factor{1, 0, 0.5};
+    // The curvature of the first terms, beside the fixed effects, at recent variances.
+    arma::mat information{};
+    arma::mat of_fixed{};  ///< whitened scores, for the level and then the slope
+    arma::mat crossed{};
+    arma::mat gram{};
   };
 
   Index most_terms() const { return std::min<Index>(trait_.rows.size() / 2, 1000); }
@@ -120,24 +126,49 @@ class PenalisedMixed final : public CurveSearch {
            (individuals_ * penalty_weights_);
   }
 
+  /// Extends it to new terms. It only steers the descent, so it serves until a weight has changed
+  /// by a tenth.
+  void update_curvature() {
+    auto& [terms, columns, effects, factor, information, of_fixed, crossed, gram] = state_;
+    const arma::uvec own{0, 2};
+    if (information.empty() ||
+        !arma::approx_equal(information.cols(own), weights_.information.cols(own), "both", 1e-9,
+                            0.1)) {
+      information = weights_.information;
+      of_fixed = model_.fixed_scores(weights_) *
+                 arma::kron(arma::eye(2, 2), arma::inv(arma::trimatu(fit_.root)));
+      gram.reset();
+    }
+    constexpr Index batch = 32;
+    const Index fixed = fit_.effects.n_elem;
+    const arma::mat kinds = arma::join_rows(are(0), are(1));
+    const Index known = gram.n_cols;
+    gram.resize(terms.size(), terms.size());
+    crossed.resize(terms.size(), fixed);
+    for (Index at = known; at < terms.size(); ++at)
+      crossed.row(at) = columns.col(at).t() *
+                        of_fixed.cols(terms[at].second * fixed, (terms[at].second + 1) * fixed - 1);
+    for (Index first = known; first < terms.size(); first += batch) {
+      const arma::span some(first, std::min(first + batch, terms.size()) - 1);
+      arma::mat block = -crossed * crossed.rows(some).t();
+      for (const Index kind : {0, 1}) {
+        block += (columns.t() *
+                  (columns.cols(some) % (information.cols(kind, kind + 1) * kinds.rows(some).t())))
+                     .eval()
+                     .each_col() %
+                 kinds.col(kind);
+      }
+      gram.cols(some) = block;
+      gram.rows(some) = block.t();
+    }
+  }
+
   /// Returns the largest change, as a share of its threshold.
   double descend(double tolerance) {
-    const arma::mat& columns = state_.columns;
-    const arma::mat of_fixed = model_.fixed_scores(weights_);
-    arma::mat gram(columns.n_cols, columns.n_cols);
-    arma::mat crossed(columns.n_cols, fit_.effects.n_elem);
-    arma::vec scores(columns.n_cols);
-    for (const Index kind : {0, 1}) {
-      const arma::uvec own = arma::find(are(kind));
-      const arma::mat some = columns.cols(own).t();
-      gram.rows(own) = some * (columns % (weights_.information.cols(kind, kind + 1) *
-                                          arma::join_rows(are(0), are(1)).t()));
-      crossed.rows(own) =
-          some * of_fixed.cols(kind * crossed.n_cols, (kind + 1) * crossed.n_cols - 1);
-      scores(own) = some * scores_.col(kind);
-    }
-    crossed *= arma::inv(arma::trimatu(fit_.root));
-    gram = (gram - crossed * crossed.t()) / variance_;
+    update_curvature();
+    const arma::mat gram = state_.gram / variance_;
+    arma::vec scores =
+        arma::sum((state_.columns.t() * scores_) % arma::join_rows(are(0), are(1)), 1);
     const arma::vec limits = thresholds();
     const arma::vec yardsticks =
         arma::max(limits, 1e-4 * arma::sqrt(arma::abs(gram.diag())) + 1e-300);
@@ -168,11 +199,12 @@ class PenalisedMixed final : public CurveSearch {
          sizes[at] > lambda_ * (1 + tolerance) + 1e-10 && state_.terms.size() < before + 20;
          at = sizes.index_max()) {
       state_.terms.emplace_back(markers_[at % sizes.n_rows], at / sizes.n_rows);
-      state_.columns.insert_cols(state_.columns.n_cols,
-                                 marker_column(algebra_, state_.terms.back().first));
       sizes[at] = 0;
     }
     state_.effects.resize(state_.terms.size());
+    state_.columns.resize(state_.columns.n_rows, state_.terms.size());
+    for (Index at = before; at < state_.terms.size(); ++at)
+      state_.columns.col(at) = marker_column(algebra_, state_.terms[at].first);
     return state_.terms.size() > before;
   }
 
@@ -186,8 +218,14 @@ class PenalisedMixed final : public CurveSearch {
       has_settled_ = !has_moved && !admit(tolerance);
     }
     const arma::uvec kept = arma::find(state_.effects);
-    state_ = {among(state_.terms, arma::conv_to<std::vector<Index>>::from(kept)),
-              state_.columns.cols(kept), state_.effects(kept), state_.factor};
+    if (kept.n_elem < state_.terms.size()) {
+      update_curvature();
+      state_.terms = among(state_.terms, arma::conv_to<std::vector<Index>>::from(kept));
+      state_.columns = state_.columns.cols(kept);
+      state_.effects = state_.effects(kept);
+      state_.crossed = state_.crossed.rows(kept);
+      state_.gram = state_.gram(kept, kept);
+    }
     for (const auto& [marker, kind] : state_.terms)
       entries_[marker] = std::max(entries_[marker], lambda_);
     return true;

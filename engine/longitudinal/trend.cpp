@@ -65,10 +65,10 @@ TrendBlock spline_block(const std::string& name, std::span<const double> values,
         name, distinct.n_elem);
   const bool is_penalised = sums_to_zero || options.curve == TrendOptions::Curve::p_spline;
   const Index degree = std::min<Index>(options.degree, distinct.n_elem - 1);
-  const Spline spline{
-      distinct.front(), distinct.back(),
+  const Spline spline = Spline::on(
+      flat(distinct),
       options.segments.value_or(std::min<Index>(is_penalised ? 21 : 4, distinct.n_elem - degree)),
-      degree};
+      degree);
   arma::mat kept = arma::eye(spline.size(), spline.size());
   if (sums_to_zero) kept = arma::null(arma::mat(arma::sum(spline_columns(spline, values), 1).t()));
   TrendBlock block{name, values, {}, [=](double value) -> arma::vec {

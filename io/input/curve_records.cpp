@@ -66,6 +66,11 @@ void Records::take_two_steps(Log& log) {
              count_of(std::ranges::count_if(step.values[1],
                                             [](double slope) { return std::isnan(slope); }),
                       "individual"));
+    if (unless_equal(step.weights[1]))
+      log.line(
+          "{}: visits differ between individuals; if dropout depends on the trait, two steps are "
+          "biased and the mixed model is not",
+          curves.name);
     for (const Index term : {0, 1}) {
       terms.emplace_back(term == 0 ? "level" : "slope");
       std::vector<double> weights(kept_.size(), NAN);

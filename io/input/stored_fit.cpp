@@ -144,19 +144,16 @@ StoredTrait StoredFit::trait(Index index) const {
 }
 
 CurveShape StoredFit::shape_of(Index index) const {
-  const auto number = [&](const std::string& name) {
-    return file_.child("curve_traits/" + name).read<double>(index, 1)[0];
-  };
-  const Spline spline{number("first_time"), number("last_time"),
-                      static_cast<Index>(number("segments")), static_cast<Index>(number("degree"))};
   const auto names = file_.child("curve_shapes/trait").read<std::string>();
-  require(static_cast<Index>(std::ranges::count(names, trait_names_[index])) == spline.size() &&
-              spline.segments > 0,
-          "a curve is incomplete");
   const auto curve = [&](const std::string& name) {
     return file_.child("curve_shapes/" + name)
-        .read<double>(std::ranges::find(names, trait_names_[index]) - names.begin(), spline.size());
+        .read<double>(std::ranges::find(names, trait_names_[index]) - names.begin(),
+                      std::ranges::count(names, trait_names_[index]));
   };
+  Spline spline{curve("knot"),
+                static_cast<Index>(file_.child("curve_traits/degree").read<double>(index, 1)[0])};
+  require(spline.degree > 0 && spline.knots.size() > spline.degree, "a curve is incomplete");
+  spline.knots.resize(spline.knots.size() + 1 - spline.degree);
   return {spline, curve("mean"), {curve("term")}};
 }
 

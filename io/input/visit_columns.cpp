@@ -14,16 +14,27 @@ VisitColumns::VisitColumns(const SampleTable& table, const std::string& time) : 
     time_column_ = table.find(time, "--time");
     return;
   }
-  const std::regex timed(R"((.*?)[ _.]?(-?[0-9]+(?:[.,][0-9]+)?))");
+  const std::regex timed(R"((.*?)([ _.]?)(-?[0-9]+(?:[.,][0-9]+)?))");
+  const std::regex dated(R"(.*[0-9]+([-/.])[0-9]+\1[0-9]+)");
+  bool are_hyphenated = true;
   for (Index column = 0; column < table.names().size(); ++column) {
     std::smatch parts;
     if (table.names()[column].size() > 200 ||
         !std::regex_match(table.names()[column], parts, timed))
       continue;
     if (lower_case(time) != "header" && lower_case(parts.str(1)) != lower_case(time)) continue;
+    if (std::regex_match(table.names()[column], dated)) {
+      throw InputError(
+          "{}: the header {} looks like a date; write times as numbers, such as days since the "
+          "start",
+          table.path(), in_quotes(table.names()[column]));
+    }
+    are_hyphenated = are_hyphenated && parts.length(1) > 0 && parts.length(2) == 0 &&
+                     parts.str(3).starts_with('-');
     headers_.push_back({parts.length(1) == 0 ? "trait" : parts.str(1),
-                        parse_number(parts.str(2)).value_or(0), column});
+                        parse_number(parts.str(3)).value_or(0), column});
   }
+  for (Timed& header : headers_) header.time *= are_hyphenated ? -1 : 1;
   if (headers_.size() > 1) return;
   throw InputError(
       "{}: --time names {}, which is not among the columns {}{}; for a table with a column for "

@@ -12,16 +12,16 @@ std::vector<double> times_to_predict(std::span<const std::string> words, const S
                                      std::string_view trait) {
   std::vector<double> times;
   for (const std::string& word : words) {
-    if (times.emplace_back(parse_number(word).value_or(NAN)) >= spline.first &&
-        times.back() <= spline.last)
+    if (times.emplace_back(parse_number(word).value_or(NAN)) >= spline.first() &&
+        times.back() <= spline.last())
       continue;
     throw InputError(
         "--times names {}, but {} was seen only from {} to {}, and curves are not extrapolated; "
         "give times in that range",
-        in_quotes(word), in_quotes(trait), spline.first, spline.last);
+        in_quotes(word), in_quotes(trait), spline.first(), spline.last());
   }
   for (int tenth = 0; words.empty() && tenth <= 10; ++tenth)
-    times.push_back((spline.first * (10 - tenth) + spline.last * tenth) / 10);
+    times.push_back((spline.first() * (10 - tenth) + spline.last() * tenth) / 10);
   return times;
 }
 

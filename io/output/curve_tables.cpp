@@ -54,7 +54,7 @@ std::vector<Band> band_of(const CurvePosterior& curves, const CurvePosterior::Te
   std::vector<Band> band(band_points);
   const Index size = curves.terms.size();
   for (Index at = 0; at < band.size(); ++at) {
-    band[at].time = std::lerp(curves.shape.spline.first, curves.shape.spline.last,
+    band[at].time = std::lerp(curves.shape.spline.first(), curves.shape.spline.last(),
                               static_cast<double>(at) / (band_points - 1));
     const std::vector<double> weights = curves.shape.at(band[at].time).terms;
     double variance = 0;
@@ -98,12 +98,12 @@ void store_term(const FitTables& fit, Index number, ResultFiles& files) {
                                {{"trait", Table::constant(name)},
                                 {"owner", Table::constant(fit.trait.name)},
                                 {"intercept", one(term.intercept)},
-                                {"first_time", one(shape.spline.first)},
-                                {"last_time", one(shape.spline.last)},
-                                {"segments", one(shape.spline.segments)},
                                 {"degree", one(shape.spline.degree)}}});
   files.store("curve_shapes", {shape.mean.size(),
                                {{"trait", Table::constant(name)},
+                                {"knot", Table::Real([&](Index row) {
+                                   return shape.spline.knot(row + shape.spline.degree);
+                                 })},
                                 {"mean", Table::of(shape.mean)},
                                 {"term", Table::of(shape.terms[number])}}});
   Table markers = fit.markers(term.markers, "");

@@ -74,7 +74,8 @@ void log_regions(const FitTables& fit, Log& log) {
   const auto row = [&](auto... cells) {
     log.line("    {:<5} {:>12} {:>12}  {:>5}  {:<20} {:>7} {:>10}", cells...);
   };
-  row("chr", "start", "end", "PIP", "lead marker", "its PIP", "its effect");
+  row("chr", "start", "end", "PIP", "lead marker", "its PIP",
+      fit.posterior.has_curves() ? "its level" : "its effect");
   const auto position = [&](Index index) { return fit.rows.position_text(index); };
   for (const Index region : std::span(order).first(shown)) {
     const Index lead = fit.posterior.lead_marker(region);

@@ -8,7 +8,7 @@
 using namespace winnow;
 using namespace winnow::test;
 
-namespace {
+namespace design_algebra_tests {
 
 struct Shape {
   Index rows;
@@ -97,7 +97,7 @@ double distance(const arma::vec& first, const arma::vec& second) {
   return arma::abs(first - second).max();
 }
 
-}  // namespace
+}  // namespace design_algebra_tests
 
 BOOST_AUTO_TEST_SUITE(design_algebra_tests)
 

@@ -6,7 +6,7 @@
 using namespace winnow;
 using namespace winnow::test;
 
-namespace {
+namespace enumeration_tests {
 
 constexpr Index rows = 200;
 constexpr Index markers = 12;
@@ -128,7 +128,7 @@ struct Problem {
                                  {"slab_variance_ratio", {slab_shape, slab_scale}}}};
 };
 
-}  // namespace
+}  // namespace enumeration_tests
 
 BOOST_FIXTURE_TEST_SUITE(enumeration_tests, Problem)
 

@@ -6,7 +6,7 @@
 using namespace winnow;
 using namespace winnow::test;
 
-namespace {
+namespace geweke_tests {
 
 constexpr Index rows = 8;
 constexpr Index markers = 5;
@@ -64,7 +64,8 @@ struct Problem {
                                              normals(rows, 1, rng));
     const arma::vec target = residual + columns * state.effects;
     const CovariateBasis& basis = analyses[0].design().covariates();
-    Trait trait{"y", {}, basis, {{target.begin(), target.end()}, {0, 0}, 1}};
+    const Response response{{target.begin(), target.end()}, {0, 0}, 1};
+    Trait trait{"y", {}, basis, response};
     if (has_random_effects) trait.random_factors = {{"cage", levels, {0, 0, 0, 0, 1, 1, 2, 1}}};
 
     // The chain's trait leaves out the random effects, and so is its target.
@@ -154,7 +155,7 @@ struct Problem {
   arma::mat columns;
 };
 
-}  // namespace
+}  // namespace geweke_tests
 
 BOOST_FIXTURE_TEST_SUITE(geweke_tests, Problem)
 

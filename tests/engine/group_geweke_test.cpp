@@ -9,7 +9,7 @@
 using namespace winnow;
 using namespace winnow::test;
 
-namespace {
+namespace group_geweke_tests {
 
 constexpr Index rows = 14;
 constexpr Index markers = 5;
@@ -242,7 +242,7 @@ struct GroupProblemCheck {
   arma::mat columns = arma::zeros(rows, markers);
 };
 
-}  // namespace
+}  // namespace group_geweke_tests
 
 BOOST_FIXTURE_TEST_SUITE(group_geweke_tests, GroupProblemCheck)
 

@@ -9,7 +9,7 @@
 
 using namespace winnow;
 
-namespace {
+namespace random_tests {
 
 /// Drawn in pieces of awkward sizes.
 template <class Fill, class Cdf>
@@ -39,7 +39,7 @@ void check_draws(Fill fill, Cdf cdf) {
   }
 }
 
-}  // namespace
+}  // namespace random_tests
 
 BOOST_AUTO_TEST_SUITE(random_tests)
 

@@ -16,7 +16,7 @@
 using namespace winnow;
 using namespace winnow::test;
 
-namespace {
+namespace resampling_tests {
 
 struct Memory final : Supervisor {
   Request poll() override { return stops ? Request::stop : Request::carry_on; }
@@ -73,7 +73,7 @@ void check_largest_lods(Index rows, Index markers, double missing_rate, double o
   });
 }
 
-}  // namespace
+}  // namespace resampling_tests
 
 BOOST_AUTO_TEST_SUITE(resampling_tests)
 

@@ -11,7 +11,7 @@ using namespace winnow;
 using boost::test_tools::per_element;
 using boost::unit_test::tolerance;
 
-namespace {
+namespace summaries_tests {
 
 constexpr Index chains = 4;
 constexpr Index length = 200'000;
@@ -27,7 +27,7 @@ std::vector<double> autoregressive_chains(double correlation) {
   return draws;
 }
 
-}  // namespace
+}  // namespace summaries_tests
 
 BOOST_AUTO_TEST_SUITE(summaries_tests)
 

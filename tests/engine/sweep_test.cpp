@@ -7,7 +7,7 @@
 using namespace winnow;
 using namespace winnow::test;
 
-namespace {
+namespace sweep_tests {
 
 constexpr double penalty = 15;
 
@@ -94,7 +94,7 @@ struct Problem {
       without_covariates(normals(rows, 1, rng) + standardised(calls).col(50), covariates);
 };
 
-}  // namespace
+}  // namespace sweep_tests
 
 BOOST_FIXTURE_TEST_SUITE(sweep_tests, Problem)
 

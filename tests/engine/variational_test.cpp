@@ -6,7 +6,7 @@
 using namespace winnow;
 using namespace winnow::test;
 
-namespace {
+namespace variational_tests {
 
 /// Linked markers with missing calls, one of them constant; a covariate; and two QTL on a polygenic
 /// background.
@@ -60,7 +60,7 @@ void for_each_model(Check check) {
   }
 }
 
-}  // namespace
+}  // namespace variational_tests
 
 BOOST_AUTO_TEST_SUITE(variational_tests)
 

@@ -11,7 +11,7 @@
 
 using namespace winnow;
 
-namespace {
+namespace table_reader_tests {
 
 /// The table with "|" between fields and "/" after rows.
 std::string parsed(const std::string& text) {
@@ -30,7 +30,7 @@ std::string parsed(const std::string& text) {
   return result;
 }
 
-}  // namespace
+}  // namespace table_reader_tests
 
 BOOST_AUTO_TEST_SUITE(table_reader_tests)
 

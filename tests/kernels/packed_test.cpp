@@ -9,7 +9,7 @@
 using namespace winnow;
 using namespace winnow::kernels;
 
-namespace {
+namespace packed_tests {
 
 /// Random columns and operands, with plain loops over rows as the reference.
 struct Panel {
@@ -53,7 +53,7 @@ struct Panel {
   std::vector<PlaneSums> sums;
 };
 
-}  // namespace
+}  // namespace packed_tests
 
 BOOST_FIXTURE_TEST_SUITE(packed_tests, Panel)
 

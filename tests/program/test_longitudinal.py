@@ -6,8 +6,8 @@ import pytest
 from scipy import special, stats
 
 from curves import Curves, spline_basis
-from support import (DATA, column, needs_real_data, parameter, refusal, rows, simulate, stored,
-                     table_bytes, winnow, write_geno, write_table)
+from support import (DATA, centred, column, needs_real_data, parameter, read_calls, refusal, rows,
+                     simulate, stored, table_bytes, winnow, write_geno, write_table)
 
 MODELS = ["spike-slab", "lasso", "varying-coefficient"]
 
@@ -174,6 +174,23 @@ def test_only_a_wrong_residual_model_gives_false_qtl(options, least, most):
     assert least <= runs <= most
 
 
+@pytest.mark.parametrize("times, mean", [
+    ([0, 0.25, 0.5, 1, 2, 4, 8, 12, 24, 48, 72, 168], lambda t: 30 * np.exp(-t / 6) - 30 / 7**t),
+    (range(0, 145, 4), lambda t: 5 * np.sin(t * np.pi / 12))])
+def test_a_sharp_mean_curve_and_large_levels_hide_no_slope(times, mean):
+    rng = np.random.default_rng(1)
+    times, calls = np.array(times, float), rng.binomial(2, 0.5, (100, 20))
+    slopes = 0.05 * rng.normal(size=(100, 1)) + 0.1 * calls[:, [5]]
+    values = rng.normal(mean(times), 0.2, (100, len(times)))
+    values += rng.normal(0, 10, (100, 1)) + slopes * stats.zscore(times)
+    write_table("wide.csv", ["id", *(f"hour-{time}" for time in times)],
+                [[f"ind{at + 1}", *row] for at, row in enumerate(values)])
+    winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno", "wide.csv", "--time", "hour",
+           "--iterations", 500)
+    assert parameter("winnow", "residual_variance") == pytest.approx(0.04, rel=0.15)
+    assert by_term("effect", markers=20)[5, 1] * times.std() == pytest.approx(0.1, abs=0.03)
+
+
 @pytest.mark.parametrize("model", MODELS)
 def test_units_origin_row_order_and_empty_rows_change_nothing(model):
     curves = Curves(effects=(1.5, 0.5))
@@ -223,11 +240,11 @@ def test_a_permuted_scan_holds_its_level_with_irregular_visits():
 def test_simulated_qtl_are_found_on_their_terms():
     words = simulate("sim", individuals=800, markers=500, visits=6, irregular="true", qtl=1,
                      missing_traits=0.2, covariates=1)
-    winnow("fit", *words, "--time", "time")
-    fitted = {(row["term"], row["marker"]): float(row["effect"])
-              for row in rows("winnow.markers.tsv")}
-    for row in rows("sim.truth.tsv"):
-        assert fitted[row["term"], row["marker"]] == pytest.approx(float(row["effect"]), rel=0.2)
+    winnow("fit", *words, "--time", "time", "--iterations", 1000)
+    x = centred(read_calls("sim"))
+    for fitted, row in zip(by_term("effect", markers=500).T, rows("sim.truth.tsv"), strict=True):
+        truth = x[:, int(row["marker"][3:]) - 1] * float(row["effect"])
+        assert np.std(x @ fitted - truth) < 0.2 * np.std(truth)
 
 
 @needs_real_data
