@@ -24,7 +24,7 @@ def against_peers(peers: Peers, root: Path) -> None:
 
 def with_visits(count: int) -> Data:
     data = simulate(f"visits{count}", 10_000, 50_000, 500, "--visits", count, "--irregular", qtl=20)
-    return replace(data, options=["--time", "time"], trait="trait")
+    return replace(data, options=["--time", "time"])
 
 
 def at_scale(large: Data) -> None:
