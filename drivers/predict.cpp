@@ -132,7 +132,8 @@ void run_predict(const Invocation& invocation) {
              sum_terms(trait.intercept, trait.terms, inputs->predictors, inputs->individuals),
              trait.is_logistic});
         std::ranges::copy(trait.shape.terms, std::back_inserter(shape.terms));
-      } while (++index < inputs->traits.size() && inputs->traits[index].owner == first.owner &&
+        ++index;
+      } while (index < inputs->traits.size() && inputs->traits[index].owner == first.owner &&
                inputs->traits[index].name != first.name);
       terms[0].log_gaps(log);
       if (shape.terms.empty() && !arguments.times.empty())

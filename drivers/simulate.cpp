@@ -42,6 +42,18 @@ void complete(SimulationOptions& options) {
   }
 }
 
+void add_one_sample(const SimulationOptions& options, const std::string& out,
+                    std::vector<std::string>& words) {
+  words.insert(words.end(), {"--bfile", out, "--pheno", out + ".pheno.csv"});
+  if (options.visits > 0) words.insert(words.end(), {"--time", "time"});
+  if (options.visits > 0 && (options.shares_qtl || options.group_size > 0))
+    words.emplace_back("--two-step");
+  if (options.traits > 1 && options.visits == 0) words.insert(words.end(), {"--trait", "all"});
+  if (options.covariates > 0) words.insert(words.end(), {"--covar", out + ".covar.csv"});
+  if (options.pairs > 0) words.emplace_back("--epistasis");
+  if (options.pairs == 0 && options.traits > 1 && options.shares_qtl) words.emplace_back("--joint");
+}
+
 std::vector<std::string> command_to_fit(const SimulationOptions& options, const std::string& out) {
   std::vector<std::string> words{"winnow", "fit"};
   if (options.studies > 0) {
@@ -53,15 +65,7 @@ std::vector<std::string> command_to_fit(const SimulationOptions& options, const 
     }
     if (options.group_size == 0) words.insert(words.end(), {"--model", "lasso"});
   } else {
-    words.insert(words.end(), {"--bfile", out, "--pheno", out + ".pheno.csv"});
-    if (options.visits > 0) words.insert(words.end(), {"--time", "time"});
-    if (options.visits > 0 && (options.shares_qtl || options.group_size > 0))
-      words.emplace_back("--two-step");
-    if (options.traits > 1 && options.visits == 0) words.insert(words.end(), {"--trait", "all"});
-    if (options.covariates > 0) words.insert(words.end(), {"--covar", out + ".covar.csv"});
-    if (options.pairs > 0) words.emplace_back("--epistasis");
-    if (options.pairs == 0 && options.traits > 1 && options.shares_qtl)
-      words.emplace_back("--joint");
+    add_one_sample(options, out, words);
   }
   if (options.group_size > 0 && options.pairs == 0)
     words.insert(words.end(),

@@ -85,7 +85,7 @@ void settle(TrendArguments& arguments, const Visits& visits, Log& log) {
     const double knot = options.knots.emplace_back(parse_number(word).value_or(NAN));
     if (options.curve != TrendOptions::Curve::polynomial)
       throw InputError("--knots needs --curve polynomial; a spline's are set by --segments");
-    if (!(knot > visits.first_time && knot < visits.last_time))
+    if (std::isnan(knot) || knot <= visits.first_time || knot >= visits.last_time)
       throw InputError("--knots needs times between {} and {}, not {}", visits.first_time,
                        visits.last_time, in_quotes(word));
   }

@@ -35,6 +35,7 @@ CurvePosterior::Part term_of(const Trait& trait, Snapshot& products, const Marke
 
 std::vector<Parameter> mixed_chain_parameters(const Trait& trait) {
   std::vector<Parameter> parameters;
+  parameters.reserve(mixed_chain_names.size());
   for (const std::string& name : mixed_chain_names)
     parameters.push_back({name, Parameter::Role::prior});
   for (const std::string& name : variance_names) parameters.push_back({name});

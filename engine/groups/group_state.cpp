@@ -18,6 +18,7 @@ void GroupState::take_stock() {
 
 std::vector<Effect> GroupState::effects_of(Index response) const {
   std::vector<Effect> listed;
+  listed.reserve(active_columns.size());
   for (const Index column : active_columns)
     listed.push_back({layout.marker(column), row(column)[response]});
   std::ranges::sort(listed, {}, &Effect::marker);

@@ -7,7 +7,7 @@ namespace winnow {
 /// Variational Bayes for some curves together, at fixed parameters of the noise: first the
 /// intercept's and the covariates', and then those of markers. Adding or removing one touches no
 /// visit.
-class CurveApproximation {  // NOLINT(bugprone-exception-escape): moving a matrix may allocate
+class CurveApproximation {
  public:
   CurveApproximation(const CurveNoise& noise, const arma::mat& covariates,
                      const PriorOptions& priors);

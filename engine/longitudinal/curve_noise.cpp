@@ -1,5 +1,7 @@
 #include "engine/longitudinal/curve_noise.hpp"
 
+#include <numbers>
+
 #include "engine/algebra/small_cholesky.hpp"
 #include "engine/error.hpp"
 #include "engine/longitudinal/minimise.hpp"
@@ -14,11 +16,11 @@ arma::mat two_blocks(const Spline& spline, const arma::mat& columns) {
       arma::join_rows(arma::ones(spline.size()),
                       arma::vec(spline.line(spline.first())) / (spline.last() - spline.first()));
   smooth *= arma::inv(arma::trimatu(arma::chol(arma::symmatu(smooth.t() * gram * smooth))));
-  if (spline.size() == 2) return smooth / std::sqrt(2);
+  if (spline.size() == 2) return smooth / std::numbers::sqrt2;
   const arma::mat differences = arma::diff(arma::eye(spline.size(), spline.size()), 2);
   arma::mat rough = arma::solve(differences * differences.t(), differences).t();
   rough -= smooth * smooth.t() * gram * rough;
-  return arma::join_rows(smooth / std::sqrt(2),
+  return arma::join_rows(smooth / std::numbers::sqrt2,
                          rough / std::sqrt(arma::trace(rough.t() * gram * rough)));
 }
 
@@ -132,11 +134,8 @@ std::vector<double> CurveNoise::parameters() const {
 
 arma::mat CurveNoise::unpack(const double* packed) const {
   arma::mat whole(size(), size());
-  for (Index column = 0; column < size(); ++column) {
-    for (Index row = 0; row <= column; ++row)
-      whole.at(row, column) = whole.at(column, row) = *packed++;
-  }
-  return whole;
+  whole.elem(upper_) = arma::vec(packed, upper_.n_elem);
+  return arma::symmatu(whole);
 }
 
 arma::vec CurveNoise::values_less(const arma::mat& coefficients) const {
@@ -183,9 +182,9 @@ CurveNoise::Reduced CurveNoise::reduce(const arma::vec& values, const arma::vec&
       }
     });
     double* packed = made.information.colptr(individual);
-    for (Index column = 0; column < width; ++column) {
-      for (Index row = 0; row <= column; ++row) *packed++ = products.at(column, row);
-      made.scores.at(column, individual) = products.at(width, column);
+    for (Index row = 0; row < width; ++row) {
+      for (Index column = 0; column <= row; ++column) *packed++ = products.at(row, column);
+      made.scores.at(row, individual) = products.at(width, row);
     }
     made.deviance += products.at(width, width);
   }

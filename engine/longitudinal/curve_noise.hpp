@@ -25,7 +25,7 @@ class CurveNoise {
   std::vector<double> parameters() const;
 
   /// Given each individual's coefficients, with a row for each.
-  struct Reduced {          // NOLINT(bugprone-exception-escape): moving a matrix may allocate
+  struct Reduced {
     arma::mat information;  ///< packed, in a column for each
     arma::mat scores;       ///< the same
     double deviance = 0;

@@ -7,7 +7,7 @@ namespace winnow {
 
 /// The MixedModel in which markers act: a spline for the mean curve, and a level and a slope for
 /// each covariate and individual.
-class LevelAndSlope {  // NOLINT(bugprone-exception-escape): moving a matrix may allocate
+class LevelAndSlope {
  public:
   /// The spline has ten functions, or forty if those fit clearly better. Throws an InputError if
   /// the visits are too few for it.

@@ -10,7 +10,7 @@ namespace winnow {
 /// y = F a + Z (g + b) + e for each individual, where Z is 1 and the standardised time, g is a
 /// known level and slope, and b a random one with the covariance `ratio` * var(e). The visits are
 /// reduced once to a few sums for each individual.
-class MixedModel {  // NOLINT(bugprone-exception-escape): moving a matrix may allocate
+class MixedModel {
  public:
   /// Fills a row of F, given an individual and one of its visits. F must be able to fit a constant.
   using RowOf = std::function<void(Index, Index, std::span<double>)>;

@@ -83,7 +83,7 @@ class PenalisedMixed final : public CurveSearch {
   }
 
  private:
-  struct State {  // NOLINT(bugprone-exception-escape): moving a matrix may allocate
+  struct State {
     std::vector<std::pair<Index, Index>>
         terms;  ///< a marker, and 0 for its level or 1 for its slope
     arma::mat columns;

@@ -11,7 +11,7 @@ namespace winnow {
 namespace {
 
 /// Some columns of the model: functions of one variable, times any factor.
-struct TrendBlock {  // NOLINT(bugprone-exception-escape): moving a matrix may allocate
+struct TrendBlock {
   std::string name;
   std::span<const double> variable;
   std::span<const double> factor;

@@ -10,7 +10,7 @@ namespace winnow {
 namespace {
 
 /// Columns of length 1, each of which is unlinked to all that come before its `reach`.
-struct Probes {  // NOLINT(bugprone-exception-escape): moving a matrix may allocate
+struct Probes {
   arma::mat columns;
   std::vector<Index> reaches;
 };

@@ -249,10 +249,11 @@ void Records::refuse_tiny_strata(const Variable& strata, Index trait) const {
 }
 
 bool Records::has_a_role(const std::string& name) const {
+  const auto& weights = predictors(0).weights;
   const auto random = std::span(predictors(0).variables).subspan(predictors(0).covariates);
   return std::ranges::count(random, name, &Variable::name) > 0 ||
-         (predictors(0).weights && predictors(0).weights->name == name) ||
-         (families_ && families_->name == name) || (strata_ && strata_->name == name);
+         (weights && weights->name == name) || (families_ && families_->name == name) ||
+         (strata_ && strata_->name == name);
 }
 
 void Records::choose_covariates(const SampleTable& table, const InputOptions& options) {

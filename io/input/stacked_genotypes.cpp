@@ -193,6 +193,17 @@ class StackedGenotypes final : public GenotypeFile {
       fill_gaps(column.subspan(part.first_row, part.rows), sum / count, is_packed());
   }
 
+  static void stack(std::span<const Part> parts, Index at, std::span<double> own,
+                    std::span<double> column) {
+    for (const Part& part : parts) {
+      const auto [marker, is_swapped] = part.places[at];
+      if (!part.columns || marker == MarkerAlignment::absent) continue;
+      part.columns->expand(marker, own.data());
+      std::transform(own.data(), own.data() + part.rows, &column[part.first_row],
+                     [is_swapped](double value) { return is_swapped ? 2 - value : value; });
+    }
+  }
+
   /// Calls `store` from several threads, with each slot's padded values. Returns the checksum's
   /// part.
   template <class Store>
@@ -211,13 +222,7 @@ class StackedGenotypes final : public GenotypeFile {
         std::vector<double> own(column.size());
         for (Index at = first; at < last; ++at) {
           std::fill_n(column.begin(), rows, NAN);
-          for (const Part& part : parts) {
-            const auto [marker, is_swapped] = part.places[at];
-            if (!part.columns || marker == MarkerAlignment::absent) continue;
-            part.columns->expand(marker, own.data());
-            std::transform(own.data(), own.data() + part.rows, &column[part.first_row],
-                           [is_swapped](double value) { return is_swapped ? 2 - value : value; });
-          }
+          stack(parts, at, own, column);
           if (selection.use == ColumnUse::fitting && parts.size() > 1)
             fill_studies(parts, std::span(column).first(rows));
           store(start + at, column);

@@ -26,7 +26,7 @@ std::vector<double> times_to_predict(std::span<const std::string> words, const S
 }
 
 Table curve_predictions(const CurveShape& shape, std::span<const Predictions> terms,
-                        std::vector<double> times) {
+                        const std::vector<double>& times) {
   const Index count = times.size();
   const auto points = std::make_shared<std::vector<CurveShape::Point>>();
   for (const double time : times) points->push_back(shape.at(time));

@@ -13,6 +13,6 @@ std::vector<double> times_to_predict(std::span<const std::string> words, const S
 /// A row for each individual and time, from the predictions of each of the shape's terms. It refers
 /// to those.
 Table curve_predictions(const CurveShape& shape, std::span<const Predictions> terms,
-                        std::vector<double> times);
+                        const std::vector<double>& times);
 
 }  // namespace winnow

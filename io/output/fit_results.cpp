@@ -68,6 +68,7 @@ void FitResults::add_predictions(const FitTables& fit, Log& log) {
         posterior.is_logistic};
   };
   std::vector<Predictions> parts;
+  parts.reserve(posterior.curves.terms.size());
   for (const CurvePosterior::Part& term : posterior.curves.terms)
     parts.push_back(predict(term.genetic_values, term.intercept, term.covariates));
   if (parts.empty())

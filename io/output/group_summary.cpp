@@ -53,6 +53,7 @@ void log_medians(const FitTables& fit, Log& log) {
 void log_best_model(const FitTables& fit, Log& log) {
   const BestModel& best = fit.posterior.best_model;
   std::vector<std::string> names;
+  names.reserve(best.members.size());
   for (const Index unit : best.members)
     names.emplace_back(fit.posterior.selects_groups ? fit.marker_groups.names[unit]
                                                     : fit.marker(unit).name);

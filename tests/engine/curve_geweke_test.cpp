@@ -11,6 +11,17 @@ using namespace winnow::test;
 
 BOOST_AUTO_TEST_SUITE(curve_geweke_tests)
 
+static Visits one_to_three_visits(Index individuals) {
+  Visits visits{{0}, {}, {}, 0, 2};
+  for (Index individual = 0; individual < individuals; ++individual) {
+    for (Index visit = individual % 4 == 1 ? 1 : 0; visit <= std::min<Index>(individual % 4, 2);
+         ++visit)
+      visits.times.push_back(static_cast<double>(visit));
+    visits.starts.push_back(visits.times.size());
+  }
+  return visits;
+}
+
 /// The chain standardises the trait, so its state is read and written in that unit. The fixed
 /// effects have a flat prior, and a truth of 0.
 BOOST_AUTO_TEST_CASE(the_mixed_model_keeps_its_prior_with_one_to_three_visits) {
@@ -26,13 +37,7 @@ BOOST_AUTO_TEST_CASE(the_mixed_model_keeps_its_prior_with_one_to_three_visits) {
               .rows = {},
               .covariates = basis_of(normals(rows, 1, rng)),
               .response = {},
-              .visits = {{0}, {}, {}, 0, 2}};
-  for (Index individual = 0; individual < rows; ++individual) {
-    for (Index visit = individual % 4 == 1 ? 1 : 0; visit <= std::min<Index>(individual % 4, 2);
-         ++visit)
-      trait.visits.times.push_back(static_cast<double>(visit));
-    trait.visits.starts.push_back(trait.visits.times.size());
-  }
+              .visits = one_to_three_visits(rows)};
   const arma::vec times =
       (arma::vec(trait.visits.times) - arma::mean(arma::vec(trait.visits.times))) /
       arma::stddev(arma::vec(trait.visits.times), 1);

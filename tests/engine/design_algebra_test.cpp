@@ -93,7 +93,7 @@ struct Problem {
   }();
 };
 
-double distance(const arma::vec& first, const arma::vec& second) {
+static double distance(const arma::vec& first, const arma::vec& second) {
   return arma::abs(first - second).max();
 }
 

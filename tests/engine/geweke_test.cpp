@@ -16,14 +16,14 @@ constexpr Index rounds = 25;
 
 /// Every variance has this prior.
 const std::vector<double> proper{3, 2};
-double draw_proper(Rng& rng) { return rng.inverse_gamma(proper[0], proper[1]); }
+static double draw_proper(Rng& rng) { return rng.inverse_gamma(proper[0], proper[1]); }
 
 /// Draws a model's hyperparameters under their names in a snapshot, and returns the markers'
 /// ratios.
 using RatioPrior = std::function<arma::vec(Rng&, Snapshot&)>;
 
 template <class Draw>
-arma::vec for_each_marker(Draw draw) {
+static arma::vec for_each_marker(Draw draw) {
   return arma::vec(markers).imbue(draw);
 }
 

@@ -13,7 +13,7 @@ namespace random_tests {
 
 /// Drawn in pieces of awkward sizes.
 template <class Fill, class Cdf>
-void check_draws(Fill fill, Cdf cdf) {
+static void check_draws(Fill fill, Cdf cdf) {
   constexpr Index count = 400'000;
   const auto draw = [&] {
     Rng rng(1, Stream::sweep);

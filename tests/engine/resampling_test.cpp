@@ -32,8 +32,8 @@ struct Memory final : Supervisor {
   Snapshot archived;
 };
 
-std::vector<Outcome> squares(Index count, Index threads, Supervisor& supervisor,
-                             const std::function<void(Index)>& before) {
+static std::vector<Outcome> squares(Index count, Index threads, Supervisor& supervisor,
+                                    const std::function<void(Index)>& before) {
   const auto hire = [&](const Crew& /*crew*/) -> ReplicateTask::Work {
     return singly([&](Index replicate) {
       before(replicate);
@@ -43,8 +43,8 @@ std::vector<Outcome> squares(Index count, Index threads, Supervisor& supervisor,
   return run_replicates({"job", count, 1, hire}, Teams(Communicator()), threads, supervisor);
 }
 
-void check_largest_lods(Index rows, Index markers, double missing_rate, double outlier,
-                        Storage storage) {
+static void check_largest_lods(Index rows, Index markers, double missing_rate, double outlier,
+                               Storage storage) {
   Rng rng(rows, Stream::traits);
   const arma::mat calls = random_calls(rows, markers, 0.8, missing_rate, rng);
   const arma::uvec members = arma::find(normals(rows, 1, rng) < 1.3);

@@ -17,7 +17,7 @@ constexpr Index chains = 4;
 constexpr Index length = 200'000;
 
 /// Stationary with variance 1.
-std::vector<double> autoregressive_chains(double correlation) {
+static std::vector<double> autoregressive_chains(double correlation) {
   Rng rng(9, Stream::traits);
   std::vector<double> draws{rng.normal()};
   while (draws.size() < chains * length) {

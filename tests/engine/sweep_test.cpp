@@ -11,7 +11,7 @@ namespace sweep_tests {
 
 constexpr double penalty = 15;
 
-double lasso_step(double score, double norm, double effect) {
+static double lasso_step(double score, double norm, double effect) {
   const double fit = score + norm * effect;
   return std::copysign(std::max(std::abs(fit) - penalty, 0.0), fit) / norm;
 }

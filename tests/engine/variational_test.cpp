@@ -52,7 +52,7 @@ struct Problem {
 };
 
 template <class Check>
-void for_each_model(Check check) {
+static void for_each_model(Check check) {
   for (const Model& model : models()) {
     BOOST_TEST_CONTEXT(model.name) {
       if (model.variational.make != nullptr) check(model);

@@ -14,7 +14,7 @@ using namespace winnow;
 namespace table_reader_tests {
 
 /// The table with "|" between fields and "/" after rows.
-std::string parsed(const std::string& text) {
+static std::string parsed(const std::string& text) {
   const auto path = std::filesystem::temp_directory_path() / fmt::format("winnow-{}.txt", getpid());
   const std::shared_ptr<void> clean_up(nullptr,
                                        [&](void* /*none*/) { std::filesystem::remove(path); });

@@ -38,7 +38,8 @@ def test_two_steps_weigh_by_the_visits():
     curves = Curves(300, effects=(0.4, 0.15))
     winnow("scan", *curves.words(), "--out", "winnow")
     done = winnow("fit", *curves.words(), "--two-step", "--model", "ols", "--out", "steps")
-    assert f"{(np.bincount(curves.owner) == 1).sum()} individuals seen at only one time" in done.stdout
+    once = (np.bincount(curves.owner) == 1).sum()
+    assert f"{once} individuals seen at only one time" in done.stdout
     assert np.all(by_term("sd", "steps")[[2, 5], [0, 1]] < 2 * by_term("sd")[[2, 5], [0, 1]])
     assert np.all(
         np.abs(by_term("effect", "steps")[[2, 5], [0, 1]] - [0.4, 0.15]) < 3 *
