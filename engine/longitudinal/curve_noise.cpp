@@ -182,9 +182,9 @@ CurveNoise::Reduced CurveNoise::reduce(const arma::vec& values, const arma::vec&
       }
     });
     double* packed = made.information.colptr(individual);
-    for (Index row = 0; row < width; ++row) {
-      for (Index column = 0; column <= row; ++column) *packed++ = products.at(row, column);
-      made.scores.at(row, individual) = products.at(width, row);
+    for (Index k = 0; k < width; ++k) {
+      for (Index other = 0; other <= k; ++other) *packed++ = products.at(k, other);
+      made.scores.at(k, individual) = products.at(width, k);
     }
     made.deviance += products.at(width, width);
   }
