@@ -13,7 +13,8 @@ include(cmake/dependencies.cmake)
 winnow_layer(kernels PRIVATE PkgConfig::OpenBLAS OpenMP::OpenMP_CXX)
 winnow_layer(engine PUBLIC winnow_kernels fmt::fmt OpenMP::OpenMP_CXX
                     PRIVATE MPI::MPI_CXX winnow_armadillo Boost::headers)
-winnow_layer(io PUBLIC winnow_engine PRIVATE hdf5::hdf5 hdf5::hdf5_hl PkgConfig::xxHash)
+winnow_layer(io PUBLIC winnow_engine
+                PRIVATE Boost::headers hdf5::hdf5 hdf5::hdf5_hl PkgConfig::htslib PkgConfig::xxHash)
 include(cmake/instruction_sets.cmake)
 
 file(GLOB driver_sources CONFIGURE_DEPENDS drivers/*.cpp)

@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include <CLI/CLI.hpp>
-#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include "engine/error.hpp"
@@ -116,19 +115,6 @@ std::optional<std::string> CommandLine::parse(std::span<const std::string> argum
   }
   if (fault.empty()) return {};
   throw InputError("{} (see {} --help)", fault, app_->get_name());
-}
-
-std::string shell_text(std::span<const std::string> arguments) {
-  std::string text;
-  for (const std::string& argument : arguments) {
-    const bool plain = !argument.empty() && std::ranges::all_of(argument, [](char byte) {
-      return std::isalnum(static_cast<unsigned char>(byte)) != 0 ||
-             std::string_view("-_./,=:+").find(byte) != std::string::npos;
-    });
-    text += text.empty() ? "" : " ";
-    text += plain ? argument : "'" + boost::replace_all_copy(argument, "'", "'\\''") + "'";
-  }
-  return text;
 }
 
 }  // namespace winnow

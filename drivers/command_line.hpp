@@ -59,7 +59,4 @@ class CommandLine {
   CLI::Option* last_ = nullptr;
 };
 
-/// The arguments as they could be typed into a shell again.
-std::string shell_text(std::span<const std::string> arguments);
-
 }  // namespace winnow

@@ -6,6 +6,9 @@
 
 namespace winnow {
 
+/// Ends a command that was only to check its input.
+struct DryRunEnded : std::exception {};
+
 /// What every rank passes to a command.
 struct Invocation {
   std::span<const std::string> arguments;  ///< after the command's name
@@ -28,6 +31,7 @@ void run_select(const Invocation& invocation);
 void run_predict(const Invocation& invocation);
 void run_cv(const Invocation& invocation);
 void run_trend(const Invocation& invocation);
+void run_report(const Invocation& invocation);
 void run_simulate(const Invocation& invocation);
 
 }  // namespace winnow

@@ -3,7 +3,7 @@
 #include "drivers/fitting_run.hpp"
 #include "drivers/model_options.hpp"
 #include "engine/error.hpp"
-#include "io/input/stored_fit.hpp"
+#include "io/input/stored_result.hpp"
 #include "io/output/cv_results.hpp"
 
 namespace winnow {

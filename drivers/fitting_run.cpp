@@ -54,14 +54,16 @@ void FittingRun::start(std::span<const FitOptions> fits, Index traits, Provenanc
   provenance.seed = static_cast<std::int64_t>(widest.seed);
   start(std::max(widest.permutations.replicates,
                  traits / widest.joint_traits * widest.jobs_per_trait()),
-        widest.useful_parts(data_->records().individuals().size()), true, std::move(provenance));
+        widest.useful_parts(data_->records().individuals().size()),
+        MemoryNeeds::of_fits(*data_, fits, invocation_.world.size()), true, std::move(provenance));
 }
 
-void FittingRun::start(Index jobs, Index useful_ranks_per_job, bool holds_genotypes,
-                       Provenance provenance) {
+void FittingRun::start(Index jobs, Index useful_ranks_per_job, MemoryNeeds needs,
+                       bool holds_genotypes, Provenance provenance) {
   Log& log = invocation_.log;
-  teams_ = std::make_unique<Teams>(
-      machine_.form_teams({jobs, useful_ranks_per_job, data_->genotype_bytes()}, log));
+  if (options_.is_dry && holds_genotypes)
+    invocation_.world.agree_on([&] { needs.sharded += data_->missing_list_bytes(); });
+  teams_ = std::make_unique<Teams>(machine_.form_teams(jobs, useful_ranks_per_job, needs, log));
   if (holds_genotypes)
     genotypes_ = std::make_shared<Genotypes>(data_->load_genotypes(*teams_, threads()));
 
@@ -121,14 +123,16 @@ void FittingRun::select(const TraitSource& traits, const SelectOptions& options,
 }
 
 void FittingRun::commit(const std::function<void()>& write_rest) {
+  genotypes_.reset();  // to make room for the report
   invocation_.world.on_root([&] {
     write_rest();
-    files_->commit(provenance(), unconverged_.empty(), fitting_seconds_);
+    files_->store_text_of(data_->markers());
+    files_->commit(provenance(), unconverged_.empty(), fitting_seconds_, invocation_.log);
     checkpoints_->discard();
   });
   Log& log = invocation_.log;
-  log.line("\nDone in {}, of which fitting took {}.", duration_text(stopwatch_.seconds()),
-           duration_text(fitting_seconds_));
+  log.line("\nDone in {}, of which fitting took {}. The report is {}.html.",
+           duration_text(stopwatch_.seconds()), duration_text(fitting_seconds_), options_.out);
   if (!unconverged_.empty()) log.line("WARNING: not converged: {}.", some_of(unconverged_));
 }
 

@@ -31,7 +31,8 @@ class FittingRun {
   /// `provenance` needs only its settings, and any files beyond the dataset's.
   void start(std::span<const FitOptions> fits, Index traits, Provenance provenance);
   /// The same for any work. Unless it `holds_genotypes`, a scan reads them a slice at a time.
-  void start(Index jobs, Index useful_ranks_per_job, bool holds_genotypes, Provenance provenance);
+  void start(Index jobs, Index useful_ranks_per_job, MemoryNeeds needs, bool holds_genotypes,
+             Provenance provenance);
   /// If it holds them.
   const Genotypes& genotypes() const { return *genotypes_; }
 

@@ -24,6 +24,7 @@ constexpr std::array commands{
     Command{"predict", "apply a fit to new genotypes", run_predict},
     Command{"cv", "compare models by how well they predict", run_cv},
     Command{"trend", "fit curves, additive and mixed models without markers", run_trend},
+    Command{"report", "summarise a result file, and draw its report again", run_report},
     Command{"simulate", "make genotypes and traits whose truth is known", run_simulate}};
 
 void print_usage(Log& log) {
@@ -57,6 +58,9 @@ int run(const std::vector<std::string>& arguments) {
   Log log(mpi.world().is_root());
   try {
     dispatch(arguments, mpi.world(), log);
+    return done;
+  } catch (const DryRunEnded&) {
+    log.line("The input is sound. This was a dry run, and nothing was written.");
     return done;
   } catch (const Stopped&) {
     log.line("Stopped with a checkpoint. Run the same command to resume.");

@@ -3,6 +3,7 @@
 #include "io/input/aligned_fit.hpp"
 #include "io/input/filters.hpp"
 #include "io/input/sample_table.hpp"
+#include "io/input/stored_result.hpp"
 #include "io/output/curve_predictions.hpp"
 #include "io/output/prediction_table.hpp"
 #include "io/output/progress.hpp"
@@ -114,6 +115,11 @@ void run_predict(const Invocation& invocation) {
     }
     inputs = std::make_unique<Inputs>(arguments, log);
   });
+  if (arguments.run.is_dry) {
+    const Index for_each =
+        24 * inputs->traits.size() + (inputs->genotypes->is_packed() ? 100 : 2100);
+    machine.form_teams(1, 1, {0, machine.threads() * inputs->individuals.size() * for_each}, log);
+  }
   const auto values = inputs->aligned.genetic_values(inputs->individuals, world, machine.threads());
   world.on_root([&] {
     for (Index index = 0; index < inputs->traits.size();) {

@@ -3,7 +3,7 @@
 #include "engine/epistasis/pair_search.hpp"
 #include "engine/error.hpp"
 #include "engine/scan/marker_scan.hpp"
-#include "io/input/stored_fit.hpp"
+#include "io/input/stored_result.hpp"
 #include "io/output/scan_results.hpp"
 #include "io/text/strings.hpp"
 
@@ -100,7 +100,7 @@ void run_scan(const Invocation& invocation) {
                                options.with_pairs || data.slices(1).size() == 1;
   // With kinship, the scan itself outweighs its permutations.
   run.start(options.with_kinship ? 1 : resampling.replicates.value_or(1), invocation.world.size(),
-            holds_genotypes, provenance);
+            MemoryNeeds::of_scan(data, options, holds_genotypes), holds_genotypes, provenance);
   if (resampling.replicates)
     invocation.world.agree_on_input(
         [&] { check_structure(resampling, arguments.input, data, run.genotypes(), log); });

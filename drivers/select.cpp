@@ -2,7 +2,7 @@
 #include "drivers/fitting_run.hpp"
 #include "drivers/resampling_options.hpp"
 #include "engine/error.hpp"
-#include "io/input/stored_fit.hpp"
+#include "io/input/stored_result.hpp"
 #include "io/output/select_results.hpp"
 
 namespace winnow {
@@ -124,7 +124,8 @@ void run_select(const Invocation& invocation) {
     if (records.is_binary(trait))
       log.line("{}: select takes it on a linear scale", records.traits()[trait].name);
   }
-  run.start(options.plan.replicates, 1, true, provenance_of(arguments, data));
+  run.start(options.plan.replicates, 1, MemoryNeeds::of_selection(data, run.threads()), true,
+            provenance_of(arguments, data));
   invocation.world.agree_on_input(
       [&] { check_structure(arguments.resampling, arguments.input, data, run.genotypes(), log); });
 

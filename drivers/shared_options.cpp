@@ -8,13 +8,25 @@ namespace winnow {
 void add_genotype_options(CommandLine& command_line, InputOptions& options) {
   command_line.section("Genotypes");
   command_line.add("--bfile PREFIX", options.bfile, "PLINK bed, bim and fam files");
-  command_line.add("--geno FILE", options.geno, "A table: an id, then a column for each marker");
+  command_line.add("--geno FILE", options.geno,
+                   "VCF, BCF, PLINK raw or ped, HapMap, BIMBAM, R/qtl or a table; gzipped or not");
   command_line.excludes("--bfile");
   command_line.add("--map FILE", options.map, "A table of marker, chr and pos");
   command_line.excludes("--bfile");
   command_line.add("--missing-call A,B", options.missing_calls,
                    "More codes for a missing call, or 'none'");
   command_line.excludes("--bfile");
+  command_line.add("--genotypes A,H,B", options.genotype_codes,
+                   "A table's codes for 0, 1 and 2 copies (default: told from the table)");
+  command_line.excludes("--bfile");
+  command_line.add("--samples FILE", options.samples,
+                   "The ids, in order, of genotypes that have none, such as BIMBAM's");
+  command_line.needs("--geno");
+  command_line.add("--hard-calls", options.hard_calls,
+                   "Take a VCF's GT even where it has dosages (DS)");
+  command_line.excludes("--bfile");
+  command_line.add_choice("--cross TYPE", options.cross, cross_names,
+                          "Fill missing calls from flanking markers");
   command_line.add("--keep FILE", options.keep, "Use only the individuals listed");
   command_line.add("--remove FILE", options.remove, "Drop the individuals listed");
   command_line.add("--extract FILE", options.extract, "Use only the markers listed");
@@ -24,7 +36,9 @@ void add_genotype_options(CommandLine& command_line, InputOptions& options) {
 
 void add_trait_options(CommandLine& command_line, InputOptions& options) {
   command_line.section("Traits and covariates");
-  command_line.add("--pheno FILE", options.pheno, "A table of traits, with an id column");
+  command_line.add(
+      "--pheno FILE", options.pheno,
+      "A table of traits, with an id column (default: those of a fam, ped or R/qtl file)");
   command_line.add("--trait A,B", options.traits, "The traits, or 'all'");
   command_line.add_choice("--family NAME", options.family, {"gaussian", "binomial"},
                           "Default: binomial for cases and controls, where the method has it");
@@ -81,7 +95,13 @@ void add_frequency_option(CommandLine& command_line, double& least) {
 
 std::map<std::string, std::string> settings_of(const InputOptions& input, double least_frequency,
                                                const Dataset& data) {
-  return {{"maf", fmt::format("{}", least_frequency)},
+  const Predictors& predictors = data.records().predictors(0);
+  std::vector<std::string> covariates(predictors.covariates);
+  std::ranges::transform(std::span(predictors.variables).first(covariates.size()),
+                         covariates.begin(), &Variable::name);
+  return {{"covariates", listed(covariates)},
+          {"filled-cross", data.filled_cross()},
+          {"maf", fmt::format("{}", least_frequency)},
           {"chr", listed(input.chromosomes)},
           {"trait", listed(data.records().trait_names())},
           {"family", input.family},
@@ -92,6 +112,8 @@ std::map<std::string, std::string> settings_of(const InputOptions& input, double
           {"factor", listed(input.factors)},
           {"weights", input.weights},
           {"missing", listed(input.missing)},
+          {"genotypes", listed(input.genotype_codes)},
+          {"hard-calls", fmt::format("{}", input.hard_calls)},
           {"missing-call", listed(input.missing_calls)}};
 }
 
@@ -118,6 +140,10 @@ void add_run_options(CommandLine& command_line, RunOptions& options) {
   for (const auto set : kernels::supported_instruction_sets()) sets.emplace_back(name(set));
   command_line.add_choice("--kernels NAME", options.kernels, sets,
                           "Instruction set (default: the fastest)");
+  command_line.add("--dry-run", options.is_dry,
+                   "Check the input, say what the run would use and take, and write nothing");
+  command_line.add_number("--memory MB", options.megabytes, 1, 1e9,
+                          "That a rank may take (default: its share of the node's)");
 }
 
 void add_farm_options(CommandLine& command_line, RunOptions& options) {

@@ -14,6 +14,8 @@ struct RunOptions {
   std::string kernels;
   double checkpoint_seconds = 600;
   bool restart = false;
+  bool is_dry = false;
+  std::optional<Index> megabytes;
 };
 
 void add_genotype_options(CommandLine& command_line, InputOptions& options);

@@ -1,7 +1,7 @@
 #include "drivers/commands.hpp"
 #include "drivers/shared_options.hpp"
 #include "engine/error.hpp"
-#include "io/input/stored_fit.hpp"
+#include "io/input/stored_result.hpp"
 #include "io/output/trend_results.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/strings.hpp"
@@ -13,6 +13,7 @@ namespace {
 // In the order of their enumeration, and of their numbers of terms.
 const std::vector<std::string> curve_kinds{"p-spline", "b-spline", "polynomial"};
 const std::vector<std::string> random_parts{"none", "intercept", "slope"};
+const std::vector<std::string> random_words{"none", "intercept", "intercept and slope"};
 
 struct TrendArguments {
   InputOptions input;
@@ -101,8 +102,7 @@ void settle(TrendArguments& arguments, const Visits& visits, Log& log) {
   if (options.by_gcv && options.random_terms > 0)
     throw InputError(
         "--tune gcv takes the visits as independent; add --random none, or leave it out");
-  log.line("Random terms: {}",
-           options.random_terms == 2 ? "intercept and slope" : random_parts[options.random_terms]);
+  log.line("Random terms: {}", random_words[options.random_terms]);
 }
 
 }  // namespace
@@ -128,12 +128,16 @@ void run_trend(const Invocation& invocation) {
     write_trend(data, trend, files, log);
     files.commit({invocation.text,
                   0,
-                  {{"command", "trend"}},
+                  {{"command", "trend"},
+                   {"time", data.columns.time_name},
+                   {"curve", curve_kinds[static_cast<Index>(arguments.trend.curve)]},
+                   {"random", random_words[arguments.trend.random_terms]}},
                   {{"pheno", data.table.path(), data.table.checksum()}}},
-                 true, 0);
+                 true, 0, log);
   });
   log.line(
-      "\nOpen {0}.curves.tsv for the curves and their 95% bands, and {0}.predictions.tsv for each "
+      "\nOpen {0}.html for the report, {0}.curves.tsv for the curves and their 95% bands, and "
+      "{0}.predictions.tsv for each "
       "visit's fit.",
       arguments.out);
 }

@@ -74,6 +74,10 @@ bool Hdf5::is_hdf5(const std::string& path) {
   return H5Fis_hdf5(path.c_str()) > 0;
 }
 
+bool Hdf5::has_child(const std::string& name) const {
+  return H5Lexists(id(), name.c_str(), H5P_DEFAULT) > 0;
+}
+
 bool Hdf5::has_attribute(const std::string& name) const {
   return H5Aexists(id(), name.c_str()) > 0;
 }
@@ -186,6 +190,14 @@ Index Hdf5::size() const {
   const hssize_t count = H5Sget_simple_extent_npoints(own(H5Dget_space(id())).id());
   check(count);
   return count;
+}
+
+bool Hdf5::holds_text() const { return H5Tget_class(own(H5Dget_type(id())).id()) == H5T_STRING; }
+
+std::vector<double> Hdf5::all_numbers() const {
+  std::vector<double> values(size());
+  check(H5Dread(id(), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
+  return values;
 }
 
 template <class T>

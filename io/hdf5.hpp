@@ -30,6 +30,7 @@ class Hdf5 {
   Hdf5 add_group(const std::string& name) const;
   Hdf5 child(const std::string& name) const;
   std::vector<std::string> children() const;
+  bool has_child(const std::string& name) const;
   bool has_attribute(const std::string& name) const;
 
   void set(const std::string& attribute, const std::string& text) const;
@@ -44,9 +45,12 @@ class Hdf5 {
                    std::span<const Index> other_axes = {}) const;
   template <class T>
   void append(std::span<const T> values) const;
-  /// Of a dataset with one axis.
+  /// Over all axes.
   Index size() const;
-  /// T is double, char or std::string.
+  bool holds_text() const;
+  /// Of a dataset with any axes, the last one fastest.
+  std::vector<double> all_numbers() const;
+  /// Of a dataset with one axis. T is double, char or std::string.
   template <class T>
   std::vector<T> read(Index first, Index count) const;
   template <class T>

@@ -23,12 +23,14 @@ class Log {
   /// Writes the lines so far to a file, and all later ones. Called once the input has passed, so
   /// that a mistyped command leaves an earlier run's log alone.
   void open(const std::string& path, bool append);
+  /// All lines so far.
+  const std::string& text() const { return text_; }
 
  private:
   void write(std::FILE* terminal, std::string text);
 
   bool speaks_;
-  std::string unwritten_;
+  std::string text_;
   std::ofstream file_;
 };
 

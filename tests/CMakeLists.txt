@@ -8,6 +8,9 @@ add_library(test_support OBJECT ${support_sources})
 set_target_properties(test_support PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(test_support PUBLIC winnow_io winnow_armadillo Boost::unit_test_framework)
 
+add_library(fuzz_target OBJECT fuzz/genotypes.cpp) # scripts/fuzz links it
+target_link_libraries(fuzz_target PRIVATE test_support)
+
 # One program, and a test for each file: NAME_test.cpp holds the suite and namespace NAME_tests.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
 list(FILTER test_sources EXCLUDE REGEX "(enumeration|geweke|resampling|variational)_test")

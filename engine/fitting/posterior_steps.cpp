@@ -197,6 +197,9 @@ Posterior posterior_of_path(const Snapshot& findings, Index response, const Path
   }
   const std::string prefix = std::to_string(response) + '_';
   posterior.markers.effect = found(prefix + "effects");
+  const std::vector<double> tracks = found(prefix + "tracks");
+  for (std::span rest(tracks); !rest.empty(); rest = rest.subspan(3))
+    path.tracks.push_back({static_cast<Index>(rest[0]), static_cast<Index>(rest[1]), rest[2]});
   posterior.markers.sd = found("sds");
   posterior.markers.statistic = found("statistics");
   posterior.markers.penalty_weight = found("penalty_weights");
@@ -239,6 +242,15 @@ void complete_posterior(const Trait& trait, const FitOptions& options, Snapshot 
   if (!posterior.group_pips.empty())
     posterior.group_pips.resize(std::ranges::max(options.features.group_of) + 1);
   spread_estimates(products, posterior);
+  const auto from_columns_to_markers = [&, &kept = products.at("kept")](auto& list) {
+    std::erase_if(list, [&](const auto& one) {
+      return one.marker >= (kept.empty() ? products.at("means") : kept).size();
+    });
+    for (auto& one : list)
+      one.marker = kept.empty() ? one.marker : static_cast<Index>(kept[one.marker]);
+  };
+  from_columns_to_markers(posterior.chain_pips);
+  from_columns_to_markers(posterior.path.tracks);
   if (options.is_dense()) {
     divide_by_median(posterior.markers.statistic);
     divide_by_median(posterior.pairs.estimates.statistic);

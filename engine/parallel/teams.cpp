@@ -22,7 +22,10 @@ Resources survey_resources(const Communicator& world, std::optional<Index> threa
 }
 
 Index choose_shards(const Workload& work, Index ranks, Index memory_bytes) {
-  const Index for_memory = divide_up(work.genotype_bytes, memory_bytes / 10 * 7);
+  const Index for_memory =
+      divide_up(work.genotype_bytes,
+                std::clamp<Index>(memory_bytes - std::min(work.other_bytes, memory_bytes), 1,
+                                  memory_bytes / 10 * 7));
   const Index for_speed = std::min(ranks / work.jobs, work.useful_ranks_per_job);
   return std::clamp<Index>(std::max(for_memory, for_speed), 1, ranks);
 }

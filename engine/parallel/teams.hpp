@@ -20,7 +20,10 @@ Resources survey_resources(const Communicator& world, std::optional<Index> threa
 struct Workload {
   Index jobs = 1;
   Index useful_ranks_per_job = 1;
-  Index genotype_bytes = 0;
+  Index genotype_bytes = 0;  ///< with all else that a team's ranks divide
+  Index other_bytes = 0;     ///< on each rank
+
+  Index bytes_on_a_rank(Index shards) const { return genotype_bytes / shards + other_bytes; }
 };
 
 /// The fewest ranks in a team that hold the genotypes, or more if ranks would otherwise lack jobs.

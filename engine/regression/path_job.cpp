@@ -1,6 +1,7 @@
 #include "engine/regression/path_job.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace winnow {
 namespace {
@@ -62,8 +63,10 @@ class WholeJob final : public PathJob {
  private:
   std::span<const Trait> prepare_traits() override { return task().traits; }
 
-  bool visit(Work& work, Index at, Snapshot& /*findings*/) override {
+  bool visit(Work& work, Index at, Snapshot& findings) override {
     const RegressionOptions& options = task().options;
+    if (options.model->is_penalised() && !task().is_for_prediction)
+      track(work.path->estimates(), at, findings);
     const ValidationCurve& curve = task().curve;
     const bool by_folds = !curve.means.empty();
     const PathPoint& point =
@@ -106,6 +109,28 @@ class WholeJob final : public PathJob {
     }
   }
 
+  void track(const std::vector<Estimate>& estimates, Index point, Snapshot& findings) {
+    constexpr Index most_tracked = 30;
+    for (Index k = 0; k < estimates.size(); ++k) {
+      std::vector<Effect> largest(
+          tracked_.size() < most_tracked ? std::min(most_tracked, estimates[k].effects.size()) : 0);
+      std::ranges::partial_sort_copy(estimates[k].effects, largest,
+                                     [](const Effect& first, const Effect& second) {
+                                       return std::abs(first.value) > std::abs(second.value);
+                                     });
+      for (const Effect& one : largest) {
+        if (tracked_.size() < most_tracked) tracked_.insert(one.marker);
+      }
+      std::vector<double>& tracks = findings[std::to_string(k) + "_tracks"];
+      for (const auto& [column, effect] : estimates[k].effects) {
+        if (tracked_.contains(column))
+          tracks.insert(tracks.end(),
+                        {static_cast<double>(column), static_cast<double>(point), effect});
+      }
+    }
+  }
+
+  std::set<Index> tracked_;
   std::vector<PathPoint> points_;
   Index chosen_ = 0;
 };

@@ -61,9 +61,9 @@ std::unique_ptr<PathJob> fold_job(const PathTask& task, std::vector<double> lamb
 
 /// The path on all individuals. Finds Features::describe(), the "path" as PathPoint::flatten() has
 /// it, the point "chosen", and whether it "converged"; for each trait k, nested as "k_", "effects"
-/// by column and "genetic_values" on the Design's scale, "coefficients" and "deviance"; and where
-/// the path knows them, "sds", "coefficient_sds", "statistics", "penalty_weights" and the largest
-/// "violation".
+/// by column and "genetic_values" on the Design's scale, "coefficients", "deviance" and "tracks" of
+/// column, point and effect; and where the path knows them, "sds", "coefficient_sds", "statistics",
+/// "penalty_weights" and the largest "violation".
 std::unique_ptr<PathJob> whole_job(const PathTask& task);
 
 }  // namespace winnow

@@ -30,6 +30,7 @@ double ChainPool::Agreement::largest_standard_error(Index chains) const {
 void ChainPool::add(const Snapshot& findings) {
   const auto sweeps = static_cast<double>(posterior_.kept_sweeps);
   const auto& [inclusions, effects, squares] = MarkerEstimates::names;
+  if (posterior_.chains == 1 && has_pips()) compare_with_first(findings.at(inclusions), sweeps);
   markers_.add(findings.at(inclusions), sweeps);
   regions_.add(findings.at("region_counts"), sweeps);
   group_of_.assign(findings.at("group_of").begin(), findings.at("group_of").end());
@@ -53,6 +54,20 @@ void ChainPool::add(const Snapshot& findings) {
     posterior_.parameters[at % posterior_.parameters.size()].draws.push_back(draws[at]);
   }
   ++posterior_.chains;
+}
+
+void ChainPool::compare_with_first(std::span<const double> totals, double sweeps) {
+  constexpr Index most = 1000;
+  std::vector<ChainPips>& pips = posterior_.chain_pips;
+  for (Index marker = 0; marker < totals.size(); ++marker) {
+    const ChainPips own{marker, std::min(markers_.sums[marker], 1.0),
+                        std::min(totals[marker] / sweeps, 1.0)};
+    if (own.first + own.second > 0.01) pips.push_back(own);
+  }
+  std::ranges::stable_sort(pips, std::greater{},
+                           [](const ChainPips& own) { return own.first + own.second; });
+  pips.resize(std::min(pips.size(), most));
+  pips.shrink_to_fit();
 }
 
 Posterior ChainPool::finish(const ConvergenceLimits& limits, Index threads) && {

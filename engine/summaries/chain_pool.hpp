@@ -40,6 +40,7 @@ class ChainPool {
   };
 
   bool has_pips() const { return !regions_.sums.empty() || posterior_.selects_groups; }
+  void compare_with_first(std::span<const double> totals, double sweeps);
   void finish_markers();
   template <class SetOf>
   std::vector<double> pips_of_sets(std::vector<double> sums, Index markers, SetOf set_of) const;

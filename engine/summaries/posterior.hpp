@@ -73,7 +73,14 @@ struct TunedPath {
   std::vector<PathPoint> points;
   Index chosen = 0;
   std::optional<Tuning> tuning;  ///< none if there was no choice
-  bool has_tests = false;        ///< whether the standard errors are those of least squares
+  /// Of the first markers to enter, per standard deviation of the marker.
+  struct Track {
+    Index marker = 0;
+    Index point = 0;
+    double effect = 0;
+  };
+  std::vector<Track> tracks;
+  bool has_tests = false;  ///< whether the standard errors are those of least squares
 
   const PathPoint& fit() const { return points[chosen]; }
 };
@@ -143,6 +150,13 @@ struct BestModel {
   double frequency = NAN;      ///< NaN if the draws were not kept
 };
 
+/// A marker's PIP in the first two chains.
+struct ChainPips {
+  Index marker = 0;
+  double first = 0;
+  double second = 0;
+};
+
 struct EmOutcome {
   Index rounds = 0;
   bool is_at_limit = false;  ///< where the slab would become the spike
@@ -161,6 +175,7 @@ struct Posterior {
   PairPosterior pairs;
   RegionPosterior regions;
   std::vector<double> group_pips;
+  std::vector<ChainPips> chain_pips;  ///< of the likeliest markers
   CurvePosterior curves;  ///< with these, the markers' effects are the means over the visits, and
                           ///< their PIPs for any term
   BestModel best_model;

@@ -22,6 +22,10 @@ Index window_size_for(Index individuals, Index markers, bool few_sweeps) {
 
 }  // namespace
 
+Index WindowGram::bytes_for(Index individuals, Index markers, bool few_sweeps) {
+  return markers * (window_size_for(individuals, markers, few_sweeps) + block) / 2 * sizeof(float);
+}
+
 WindowGram::WindowGram(const Design& design, bool few_sweeps, Index threads)
     : markers_(design.shard().markers()),
       window_size_(window_size_for(design.rows().size(), markers_, few_sweeps)),

@@ -17,6 +17,8 @@ class WindowGram {
   /// Collective over the team. For `few_sweeps`, short windows are worth their slower sweeps.
   WindowGram(const Design& design, bool few_sweeps, Index threads);
 
+  static Index bytes_for(Index individuals, Index markers, bool few_sweeps);
+
   Partition windows() const { return Partition::regular(markers_, window_size_); }
   const Row* rows_of(MarkerRange window) const {
     return reinterpret_cast<const Row*>(&entries_[first_entry(window)]);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/input/genotype_file.hpp"
+#include "io/genotypes/genotype_file.hpp"
 #include "io/input/marker_alignment.hpp"
 #include "io/input/stored_fit.hpp"
 #include "io/input/stream_genotypes.hpp"

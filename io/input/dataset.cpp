@@ -1,5 +1,6 @@
 #include "io/input/dataset.hpp"
 
+#include "engine/data/packed_columns.hpp"
 #include "engine/error.hpp"
 #include "engine/prediction/marker_sums.hpp"
 #include "io/input/filters.hpp"
@@ -28,8 +29,11 @@ Dataset::Dataset(const InputOptions& options, bool with_candidates, Log& log)
 Records Dataset::read_records(const InputOptions& options, Log& log) {
   std::vector<bool> kept = filter_individuals(roster(), options, files_, log);
   if (!studies_.empty()) return {studies_, std::move(kept), files_, log};
-  if (options.pheno.empty()) throw InputError("no traits were named; give --pheno FILE");
-  return {options, roster(), std::move(kept), files_, log};
+  InputOptions own = options;
+  if (options.pheno.empty() && roster().columns.empty())
+    throw InputError("no traits were named, and {} has none; give --pheno FILE", roster().path);
+  if (options.pheno.empty()) own.pheno = roster().path;
+  return {own, roster(), std::move(kept), files_, log};
 }
 
 Index Dataset::genotype_bytes() const {
@@ -37,6 +41,15 @@ Index Dataset::genotype_bytes() const {
                      (with_candidates_ ? padded_rows(records_.candidates().size()) : 0);
   const Index values = rows * map_order_.file_indices.size();
   return genotypes_->is_packed() ? values / 4 : values * sizeof(double);
+}
+
+Index Dataset::missing_list_bytes() const {
+  if (!genotypes_->is_packed()) return 0;
+  const std::vector<Index> probes = probe_markers(*genotypes_, 64);
+  const LoadedColumns loaded =
+      genotypes_->load({records_.individuals(), probes, Shard(probes.size())}, 1);
+  return genotype_bytes() / sizeof(kernels::Tile) * sizeof(std::uint16_t) *
+         dynamic_cast<const PackedColumns&>(*loaded.columns).missing().width();
 }
 
 const std::vector<InputFile>& Dataset::files() {
@@ -69,7 +82,8 @@ Partition Dataset::slices(Index cores) const {
   const Index markers = map_order_.file_indices.size();
   const Index for_each_core =
       std::max<Index>((Index{6} << 20) / padded_rows(records_.individuals().size()), 256);
-  return Partition::regular(markers, genotypes_->is_by_marker() ? cores * for_each_core : markers);
+  return Partition::regular(markers,
+                            cores * (genotypes_->is_packed() ? for_each_core : for_each_core / 8));
 }
 
 Genotypes Dataset::load_slice(MarkerRange markers, const Communicator& team, Index threads) {

@@ -3,7 +3,7 @@
 #include "engine/data/design.hpp"
 #include "engine/data/partition.hpp"
 #include "engine/parallel/teams.hpp"
-#include "io/input/genotype_file.hpp"
+#include "io/genotypes/genotype_file.hpp"
 #include "io/input/group_priors.hpp"
 #include "io/input/marker_groups.hpp"
 #include "io/input/records.hpp"
@@ -26,16 +26,18 @@ class Dataset {
   /// For their checksum, this rank reads whatever genotypes have not been loaded so far.
   const std::vector<InputFile>& files();
 
+  const std::string& filled_cross() const { return genotypes_->filled_cross(); }
   ValueRange value_range() const { return genotypes_->value_range(); }
   /// Of the individuals and then the candidates, if those are wanted; after load_genotypes().
   std::span<const double> call_rates() const { return call_rates_; }
 
   /// What one copy of the genotypes takes in memory.
   Index genotype_bytes() const;
+  /// What the lists of its missing calls add, judged by some markers.
+  Index missing_list_bytes() const;
   /// Each rank reads its own blocks. Collective over the world.
   Genotypes load_genotypes(const Teams& teams, Index threads);
-  /// Ranges of markers that cost only their share to load, and that stay in the cache of so many
-  /// cores; or else one range.
+  /// Ranges of markers that stay in the cache of so many cores.
   Partition slices(Index cores) const;
   /// Without chromosomes or candidates. Collective over the team, whose ranks throw together.
   Genotypes load_slice(MarkerRange markers, const Communicator& team, Index threads);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/input/genotype_file.hpp"
+#include "io/genotypes/genotype_file.hpp"
 #include "io/input/input_options.hpp"
 
 namespace winnow {

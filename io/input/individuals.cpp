@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "engine/error.hpp"
+#include "io/text/numbers.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -80,6 +81,20 @@ void Roster::refuse_duplicates() const {
   }
 }
 
+void Roster::take_plink_trait(std::vector<std::string> cells) {
+  const bool is_binary =
+      std::ranges::count(cells, "2") > 0 && std::ranges::all_of(cells, [](const std::string& cell) {
+        return cell == "0" || cell == "1" || cell == "2" || cell == "-9" || is_missing(cell);
+      });
+  for (std::string& cell : cells) {
+    if (parse_number(cell) == -9 || (is_binary && cell == "0")) cell = "NA";
+  }
+  if (std::ranges::all_of(cells,
+                          [](const std::string& cell) { return cell == "0" || is_missing(cell); }))
+    return;
+  columns.push_back({"PHENOTYPE", std::move(cells)});
+}
+
 IdColumns::IdColumns(const TableReader& table) : family_(table.find_column({"fid"})) {
   auto named = table.find_column({"iid"});
   if (!named) named = table.find_column({"id"});
@@ -109,6 +124,12 @@ Individual IdColumns::read(const TableReader& table) const {
 }
 
 std::vector<Index> join(const Roster& genotyped, const Roster& other) {
+  if (genotyped.is_numbered) {
+    throw InputError(
+        "{} names no individuals, so {} cannot be joined to it; give --samples FILE, which lists "
+        "their ids in its order",
+        genotyped.path, other.path);
+  }
   other.refuse_duplicates();
   const bool with_family = needs_families(genotyped, other) || needs_families(other, genotyped);
   std::vector<Index> rows(genotyped.size(), unmatched);

@@ -18,12 +18,21 @@ struct Roster {
   std::string path;
   bool has_families = false;
   std::vector<Individual> individuals;
+  bool is_numbered = false;  ///< then the file has no ids, and these count from 1
+  /// The traits that a genotype file carries.
+  struct Column {
+    std::string name;
+    std::vector<std::string> cells{};
+  };
+  std::vector<Column> columns{};
 
   Index size() const { return individuals.size(); }
   /// In different families, that is.
   bool repeats_ids() const;
   /// Throws an InputError that names both lines.
   void refuse_duplicates() const;
+  /// Takes PLINK's sixth column, in which -9 is missing, and so is 0 beside cases and controls.
+  void take_plink_trait(std::vector<std::string> cells);
 };
 
 /// Which columns of a table identify its rows: IID and FID, or "id", or else the first.

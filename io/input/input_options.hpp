@@ -10,6 +10,10 @@ struct InputOptions {
   std::string bfile;
   std::string geno;
   std::string map;
+  std::string samples;
+  std::vector<std::string> genotype_codes;
+  bool hard_calls = false;
+  std::string cross;
   std::vector<std::string> missing_calls;
   std::string keep;
   std::string remove;

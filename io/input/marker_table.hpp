@@ -30,6 +30,7 @@ class MarkerTable {
   Index size() const { return positions_.size(); }
   /// Valid until the next add().
   Marker operator[](Index index) const;
+  double position(Index index) const { return positions_[index]; }
   /// Chromosomes are numbered as they first appear.
   Index chromosome_number(Index index) const { return chromosome_numbers_[index]; }
 

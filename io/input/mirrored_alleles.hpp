@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "io/input/genotype_file.hpp"
+#include "io/genotypes/genotype_file.hpp"
 
 namespace winnow {
 

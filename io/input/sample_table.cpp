@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <numeric>
 #include <unordered_map>
@@ -23,10 +24,14 @@ std::optional<std::vector<std::string>> names_if_headless(const TableReader::Fie
     return std::ranges::any_of(genotyped.individuals, matches);
   };
   std::vector<std::string> names;
-  if (first.size() > 2 && has([&](const Individual& one) {
-        return one.id == first[1] &&
-               (one.family == first[0] || first[0] == "0" || first[0] == one.id);
-      })) {
+  if (genotyped.is_numbered) {
+    if (!std::ranges::all_of(
+            first, [](std::string_view field) { return parse_number(field) || is_missing(field); }))
+      return {};
+  } else if (first.size() > 2 && has([&](const Individual& one) {
+               return one.id == first[1] &&
+                      (one.family == first[0] || first[0] == "0" || first[0] == one.id);
+             })) {
     names = {"FID", "IID"};
   } else if (has([&](const Individual& one) { return one.id == first[0]; })) {
     names = {"IID"};
@@ -44,8 +49,21 @@ std::optional<std::vector<std::string>> names_if_headless(const TableReader::Fie
 SampleTable::SampleTable(const std::string& path, std::string_view stem, const Roster& genotyped,
                          MissingCodes missing, Log& log, bool has_visits)
     : missing_(std::move(missing)), log_(log) {
-  TableReader table(path,
-                    [&](const auto& first) { return names_if_headless(first, genotyped, stem); });
+  std::error_code absent;
+  if (!genotyped.columns.empty() && std::filesystem::equivalent(path, genotyped.path, absent)) {
+    take_own_columns(genotyped);
+    return;
+  }
+  bool is_headless = false;
+  TableReader table(path, [&](const auto& first) {
+    auto names = names_if_headless(first, genotyped, stem);
+    is_headless = names.has_value();
+    return names;
+  });
+  if (genotyped.is_numbered && is_headless) {
+    read_in_order(table, genotyped);
+    return;
+  }
   const IdColumns ids(table);
   if (ids.others().empty()) {
     throw InputError(
@@ -82,6 +100,33 @@ SampleTable::SampleTable(const std::string& path, MissingCodes missing, Log& log
   log.line("{}: {}{}", path, count_of(owners_.size(), "row"),
            ids.is_guess() ? ", taken as independent, as no column is named id"
                           : " of " + count_of(roster_.size(), "individual"));
+}
+
+void SampleTable::take_own_columns(const Roster& genotyped) {
+  roster_ = {genotyped.path, genotyped.has_families, genotyped.individuals};
+  for (const auto& [name, cells] : genotyped.columns) {
+    names_.push_back(name);
+    cells_.push_back(cells);
+  }
+  for (const Individual& one : roster_.individuals) {
+    rows_.push_back(rows_.size());
+    lines_.push_back(one.line);
+  }
+  owners_ = rows_;
+}
+
+void SampleTable::read_in_order(TableReader& table, const Roster& genotyped) {
+  read(table, nullptr, false);
+  if (roster_.size() != genotyped.size()) {
+    throw InputError(
+        "{} has {}, and {} has {} without ids; give a row for each in their order, with NA where a "
+        "value is missing, or their ids in --samples",
+        path(), count_of(roster_.size(), "row"), genotyped.path,
+        count_of(genotyped.size(), "individual"));
+  }
+  rows_ = owners_;
+  log_.line("{}: {}, taken in the genotypes' order, as neither has ids", path(),
+            count_of(rows_.size(), "row"));
 }
 
 void SampleTable::read(TableReader& table, const IdColumns* ids, bool has_visits) {

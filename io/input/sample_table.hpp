@@ -52,6 +52,9 @@ class SampleTable {
 
  private:
   void refuse_rival_ids(const Roster& genotyped, const std::string& id_name) const;
+  void take_own_columns(const Roster& genotyped);
+  /// As GEMMA has it: no header and no ids.
+  void read_in_order(TableReader& table, const Roster& genotyped);
   /// `ids` is null if each row is an individual.
   void read(TableReader& table, const IdColumns* ids, bool has_visits);
   void resolve_sentinels(Index column, std::vector<double>& values) const;

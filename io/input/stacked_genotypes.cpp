@@ -64,10 +64,6 @@ class StackedGenotypes final : public GenotypeFile {
     return std::ranges::all_of(studies_,
                                [](const Study& study) { return study.genotypes->is_packed(); });
   }
-  bool is_by_marker() const override {
-    return std::ranges::all_of(studies_,
-                               [](const Study& study) { return study.genotypes->is_by_marker(); });
-  }
 
   LoadedColumns load(const GenotypeSelection& selection, Index threads) const override {
     const Index rows = selection.individuals.size();
@@ -210,7 +206,7 @@ class StackedGenotypes final : public GenotypeFile {
   std::uint64_t read(const GenotypeSelection& selection, Index threads, Store store) const {
     const Index rows = selection.individuals.size();
     const Index slots = selection.shard.slots();
-    const Index batch = is_by_marker() ? divide_up(Index{32} << 20, rows) : slots;
+    const Index batch = divide_up(Index{32} << 20, rows);
     std::uint64_t checksum_part = 0;
     for (Index start = 0; start < slots; start += batch) {
       const MarkerRange range{start, std::min(start + batch, slots)};

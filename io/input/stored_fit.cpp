@@ -4,49 +4,12 @@
 #include <cmath>
 
 #include "engine/error.hpp"
+#include "io/input/stored_result.hpp"
 #include "io/result_format.hpp"
-#include "io/text/line_reader.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
 namespace {
-
-template <class Read>
-auto reading(const std::string& path, Read read) {
-  try {
-    return read();
-  } catch (const InputError&) {
-    throw;
-  } catch (const std::runtime_error& error) {
-    const std::string_view cause = error.what();
-    throw InputError("{} is truncated or damaged ({}); copy it again, or repeat the fit", path,
-                     cause.substr(cause.starts_with(path + ": ") ? path.size() + 2 : 0));
-  }
-}
-
-Hdf5 open_result(const std::string& path) {
-  open_for_reading(path);
-  if (!Hdf5::is_hdf5(path)) {
-    throw InputError(
-        "{} is not a winnow result: it is not an HDF5 file; give --fit the PREFIX.h5 that winnow "
-        "fit wrote",
-        path);
-  }
-  Hdf5 file = Hdf5::open(path);
-  if (!file.has_attribute("format") || file.text("format") != result_format) {
-    throw InputError(
-        "{} is an HDF5 file, but not a winnow result; give --fit the PREFIX.h5 that winnow fit "
-        "wrote",
-        path);
-  }
-  if (file.number("format_version") > result_format_version) {
-    throw InputError(
-        "{} has format version {}, from a newer winnow, and this one reads up to {}; upgrade "
-        "winnow",
-        path, file.number("format_version"), result_format_version);
-  }
-  return file;
-}
 
 void require(bool holds, const char* fault) {
   if (!holds) throw std::runtime_error(fault);
@@ -64,24 +27,13 @@ StoredFit::StoredFit(const std::string& path)
     }
     const auto bound = [&](const char* name) { return file_.child(name).read<double>(0, 1)[0]; };
     value_range_ = {bound("coding/least"), bound("coding/most")};
-    if (std::ranges::count(file_.children(), "curve_traits") > 0) stem_ = "curve_";
+    if (file_.has_child("curve_traits")) stem_ = "curve_";
     trait_names_ = file_.child(stem_ + "traits/trait").read<std::string>();
     owners_ = stem_.empty() ? trait_names_ : file_.child("curve_traits/owner").read<std::string>();
     require(!trait_names_.empty(), "it has no trait");
-    const Hdf5 positions = file_.child("markers/pos");
-    std::vector<char> text = file_.child("marker_text/bytes").read<char>();
-    const Index count = file_.child(stem_ + "markers/effect").size() / trait_names_.size();
-    require(count > 0 && static_cast<Index>(std::ranges::count(text, '\0')) == 4 * count,
+    markers_ = stored_markers(file_);
+    require(markers_.size() * trait_names_.size() == file_.child(stem_ + "markers/effect").size(),
             "its markers are incomplete");
-    const char* next = text.data();
-    const auto word = [&] {
-      const std::string_view taken = next;
-      next += taken.size() + 1;
-      return taken;
-    };
-    for (const double position : positions.read<double>(0, count)) {
-      markers_.add({word(), word(), position, word(), word()});
-    }
   });
 }
 
@@ -159,7 +111,7 @@ CurveShape StoredFit::shape_of(Index index) const {
 
 std::vector<PairWeight> StoredFit::pairs_of(const std::string& trait) const {
   std::vector<PairWeight> pairs;
-  if (std::ranges::count(file_.children(), "pairs") == 0) return pairs;
+  if (!file_.has_child("pairs")) return pairs;
   const auto owners = file_.child("pairs/trait").read<std::string>();
   const auto numbers = [&](const char* name) {
     return file_.child(name).read<double>(std::ranges::find(owners, trait) - owners.begin(),
@@ -177,20 +129,6 @@ std::vector<PairWeight> StoredFit::pairs_of(const std::string& trait) const {
     pairs.push_back({pair, {means[at], effect}});
   }
   return pairs;
-}
-
-void refuse_to_replace_other_results(const std::string& prefix, std::string_view command) {
-  std::string earlier;
-  try {
-    earlier = open_result(prefix + ".h5").child("settings").text("command");
-  } catch (const std::runtime_error&) {
-    return;
-  }
-  if (earlier == command) return;
-  throw InputError(
-      "{0}.h5 is the result of winnow {1}, whose files this would replace; choose another --out "
-      "than {0}",
-      prefix, earlier);
 }
 
 }  // namespace winnow

@@ -4,8 +4,8 @@
 #include "engine/prediction/marker_sums.hpp"
 #include "engine/prediction/spline.hpp"
 #include "engine/prediction/terms.hpp"
+#include "io/genotypes/genotype_file.hpp"
 #include "io/hdf5.hpp"
-#include "io/input/genotype_file.hpp"
 
 namespace winnow {
 
@@ -51,8 +51,5 @@ class StoredFit {
   std::vector<std::string> trait_names_;
   std::vector<std::string> owners_;  ///< the same, but for the terms of curves
 };
-
-/// Throws an InputError if the prefix holds the results of another command than this one.
-void refuse_to_replace_other_results(const std::string& prefix, std::string_view command);
 
 }  // namespace winnow

@@ -23,9 +23,7 @@ StreamedSums stream_genetic_values(const GenotypeFile& file, std::span<const Ind
                                    const std::vector<std::vector<MarkerWeight>>& weights,
                                    bool with_means, const Communicator& world, Index threads) {
   const Index parts = world.size() * threads;
-  const Index batch = file.is_by_marker()
-                          ? most_rounded_steps
-                          : round_up(divide_up(markers.size(), parts), most_rounded_steps);
+  constexpr Index batch = most_rounded_steps;
   std::vector totals(weights.size(), std::vector<double>(individuals.size()));
   std::vector<double> means(with_means ? markers.size() : 0);
   std::mutex mutex;

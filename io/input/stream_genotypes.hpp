@@ -1,7 +1,7 @@
 #pragma once
 
 #include "engine/prediction/marker_sums.hpp"
-#include "io/input/genotype_file.hpp"
+#include "io/genotypes/genotype_file.hpp"
 
 namespace winnow {
 
@@ -11,8 +11,8 @@ struct StreamedSums {
 };
 
 /// Each list has a weight for each of `markers`. Those and `individuals`
-/// index the file and ascend. Threads and ranks take batches of markers, and hold one at a time
-/// where the file allows it. Collective.
+/// index the file and ascend. Threads and ranks take batches of markers, and hold one at a time.
+/// Collective.
 StreamedSums stream_genetic_values(const GenotypeFile& file, std::span<const Index> individuals,
                                    std::span<const Index> markers,
                                    const std::vector<std::vector<MarkerWeight>>& weights,

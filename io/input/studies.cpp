@@ -34,10 +34,10 @@ Study open_study(const std::string& text, Index number, const InputOptions& opti
 
 }  // namespace
 
-std::vector<Index> probe_markers(const GenotypeFile& file) {
+std::vector<Index> probe_markers(const GenotypeFile& file, Index most) {
   std::vector<Index> markers;
   for (Index marker = 0; marker < file.markers().size();
-       marker += divide_up(file.markers().size(), 1000))
+       marker += divide_up(file.markers().size(), most))
     markers.push_back(marker);
   return markers;
 }

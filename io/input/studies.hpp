@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/input/genotype_file.hpp"
+#include "io/genotypes/genotype_file.hpp"
 
 namespace winnow {
 
@@ -26,7 +26,7 @@ void refuse_mirrored_alleles(std::span<const Study> studies, const GenotypeFile&
                              std::span<const Index> used);
 
 /// Up to a thousand, spread over a file.
-std::vector<Index> probe_markers(const GenotypeFile& file);
+std::vector<Index> probe_markers(const GenotypeFile& file, Index most = 1000);
 
 /// Throws an InputError if some of the `used` individuals are in two studies. Different people may
 /// share an id, so their genotypes must agree too.

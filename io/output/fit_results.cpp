@@ -31,6 +31,8 @@ void FitResults::add(const FitTables& fit, Log& log) {
   }
   files_.store("traits", fit.overview());
   add_predictions(fit, log);
+  if (!fit.posterior.chain_pips.empty()) files_.store("chain_pips", fit.chain_pips());
+  if (!fit.posterior.path.tracks.empty()) files_.store("path_effects", fit.path_effects());
   if (fit.posterior.is_sampled()) {
     draws_.add(fit.trait.name, fit.posterior);
   } else if (fit.posterior.is_bayesian()) {
@@ -84,6 +86,14 @@ void FitResults::add_predictions(const FitTables& fit, Log& log) {
                                         ? 1
                                         : 0;
                            })});
+  const Records& records = data_.records();
+  const auto observed = [&](Index row) {
+    const double value = records.traits()[trait].values[individuals[row]];
+    return !posterior.is_logistic || std::isnan(value)
+               ? value
+               : static_cast<double>(value == records.case_of(trait));
+  };
+  if (!posterior.has_curves()) table.columns.push_back({"observed", Table::Real(observed)});
   files_.add("predictions", table);
 }
 
@@ -103,17 +113,6 @@ void FitResults::finish() const {
   files_.store(
       "coding",
       {1, {{"least", Table::of({&range.least, 1})}, {"most", Table::of({&range.most, 1})}}});
-  // The markers' text again, as one array: it reads a hundred times faster, and has a checksum.
-  std::vector<char> text;
-  for (Index index = 0; index < data_.markers().size(); ++index) {
-    const Marker marker = data_.markers()[index];
-    for (const std::string_view word :
-         {marker.name, marker.chromosome, marker.allele, marker.other_allele}) {
-      text.insert(text.end(), word.begin(), word.end());
-      text.push_back('\0');
-    }
-  }
-  files_.file().add_group("marker_text").add_array("bytes", text).make_scale("bytes");
 }
 
 }  // namespace winnow

@@ -282,6 +282,25 @@ Table FitTables::lower_bounds() const {
            {"lower_bound", Table::of(posterior.lower_bounds)}}};
 }
 
+Table FitTables::path_effects() const {
+  const std::span tracks(posterior.path.tracks);
+  return {tracks.size(),
+          {{"trait", Table::constant(trait.name)},
+           {"marker", Text([=, this](Index row) { return marker(tracks[row].marker).name; })},
+           {"lambda",
+            Real([=, this](Index row) { return posterior.path.points[tracks[row].point].lambda; })},
+           {"effect", Real([=](Index row) { return tracks[row].effect; })}}};
+}
+
+Table FitTables::chain_pips() const {
+  const std::span pips(posterior.chain_pips);
+  return {pips.size(),
+          {{"trait", Table::constant(trait.name)},
+           {"marker", Text([=, this](Index row) { return marker(pips[row].marker).name; })},
+           {"first", Real([=](Index row) { return pips[row].first; })},
+           {"second", Real([=](Index row) { return pips[row].second; })}}};
+}
+
 Table FitTables::score() const {
   const MarkerPosterior& fitted = posterior.markers;
   const auto listed = std::make_shared<std::vector<Index>>();

@@ -33,6 +33,8 @@ struct FitTables {
   Table parameters() const;
   static Table terms(std::string_view trait, std::span<const Term> terms);
   Table lower_bounds() const;
+  Table path_effects() const;
+  Table chain_pips() const;
   /// For plink2's --score and --read-freq alike: markers with an effect and named alleles.
   Table score() const;
   /// One row: the size of the fit and its diagnostics.

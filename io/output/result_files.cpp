@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "io/report/report.hpp"
 #include "io/result_format.hpp"
 
 namespace winnow {
@@ -21,6 +22,7 @@ std::map<std::string, std::string> Provenance::identity() const {
 ResultFiles::ResultFiles(std::string prefix, std::span<const std::string_view> tables)
     : prefix_(std::move(prefix)),
       pending_(prefix_ + ".h5"),
+      report_(prefix_ + ".html"),
       file_(std::make_unique<Hdf5>(Hdf5::create(pending_.temporary_path()))) {
   for (const std::string_view name : tables) text(std::string(name));
 }
@@ -43,7 +45,27 @@ void ResultFiles::write_text(const std::string& name, const Table& table) {
   text(name).file().close();
 }
 
-void ResultFiles::commit(const Provenance& provenance, bool converged, double fitting_seconds) {
+void ResultFiles::store_bytes(const std::string& name, const std::vector<char>& bytes) {
+  file_->add_group(name).add_array("bytes", bytes).make_scale("bytes");
+}
+
+void ResultFiles::store_text_of(const MarkerTable& markers) {
+  if (!groups_.contains("markers")) return;
+  std::vector<char> text;
+  for (Index index = 0; index < markers.size(); ++index) {
+    const Marker marker = markers[index];
+    for (const std::string_view word :
+         {marker.name, marker.chromosome, marker.allele, marker.other_allele}) {
+      text.insert(text.end(), word.begin(), word.end());
+      text.push_back('\0');
+    }
+  }
+  store_bytes("marker_text", text);
+}
+
+void ResultFiles::commit(const Provenance& provenance, bool converged, double fitting_seconds,
+                         const Log& log) {
+  store_bytes("log", {log.text().begin(), log.text().end()});
   file_->set("format", std::string(result_format));
   file_->set("format_version", result_format_version);
   file_->set("winnow_version", WINNOW_VERSION);
@@ -71,10 +93,13 @@ void ResultFiles::commit(const Provenance& provenance, bool converged, double fi
   file_->flush();
   groups_.clear();
   file_.reset();
+  report_.write(Report(Hdf5::open(pending_.temporary_path()), {}).html());
+  report_.flush();
   for (auto& [name, table] : texts_) {
     if (!table.is_empty()) table.file().flush();
   }
   pending_.commit();
+  report_.commit();
   for (auto& [name, table] : texts_) {
     if (table.is_empty()) {
       std::filesystem::remove(table.file().path());

@@ -4,6 +4,8 @@
 #include <memory>
 
 #include "io/checksum.hpp"
+#include "io/input/marker_table.hpp"
+#include "io/log.hpp"
 #include "io/output/hdf5_table.hpp"
 #include "io/output/text_table.hpp"
 
@@ -22,7 +24,8 @@ struct Provenance {
   std::map<std::string, std::string> identity() const;
 };
 
-/// PREFIX.h5 and the text tables PREFIX.NAME.tsv. None replaces an earlier one until all are whole.
+/// PREFIX.h5, the report PREFIX.html and the text tables PREFIX.NAME.tsv. None replaces an earlier
+/// one until all are whole.
 class ResultFiles {
  public:
   /// `tables` are all that the command can write: an earlier run's is removed if this one has none.
@@ -37,13 +40,19 @@ class ResultFiles {
   /// A whole text table, of any name.
   void write_text(const std::string& name, const Table& table);
 
-  void commit(const Provenance& provenance, bool converged, double fitting_seconds);
+  /// Beside a table of markers, their text as one array: it reads a hundred times faster, and has a
+  /// checksum.
+  void store_text_of(const MarkerTable& markers);
+
+  void commit(const Provenance& provenance, bool converged, double fitting_seconds, const Log& log);
 
  private:
   TextTable& text(const std::string& name);
+  void store_bytes(const std::string& name, const std::vector<char>& bytes);
 
   std::string prefix_;
   PendingFile pending_;
+  PendingFile report_;
   std::unique_ptr<Hdf5> file_;  ///< null once committed
   std::map<std::string, TextTable> texts_;
   std::map<std::string, Hdf5Table> groups_;

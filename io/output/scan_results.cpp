@@ -78,6 +78,7 @@ void ScanResults::add(const Trait& trait, const ScanResult& result, Log& log) {
       {1,
        {{"trait", Table::constant(trait.name)},
         {"test", Table::constant(trait.visits.empty() ? test_name(result, options_) : trait.term)},
+        {"individuals", Table::Count([&](Index /*row*/) { return trait.rows.size(); })},
         {"markers_tested", Table::of({&tests, 1})},
         {"pairs_tested", Table::of({&result.pairs_tested, 1})},
         {"inflation", Table::of({&inflation, 1})}}});

@@ -37,6 +37,11 @@ void add_verdicts(const Verdicts& verdicts, const Cells& cells, Table& table) {
 void SelectResults::write(ResultFiles& files, Significance& significance, Log& log) const {
   files.add("markers", markers());
   files.add("regions", regions());
+  files.store(
+      "traits",
+      {1,
+       {{"trait", Table::constant(trait.name)},
+        {"individuals", Table::Count([this](Index /*row*/) { return trait.rows.size(); })}}});
   log.line("\n{}: {}, {} in {}", trait.name, count_of(trait.rows.size(), "individual"),
            count_of(selection.markers.contenders, "marker"),
            count_of(selection.regions.contenders, "region"));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fstream>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,12 +8,14 @@
 #include "io/checksum.hpp"
 #include "kernels/tile.hpp"
 
+struct BGZF;
+
 namespace winnow {
 
-/// Throws an InputError that gives the system's reason.
-std::ifstream open_for_reading(const std::string& path);
+/// Of a file, after any decompression.
+std::string first_bytes(const std::string& path, Index count);
 
-/// The lines of a UTF-8 file that hold more than blanks, whichever way they end.
+/// The lines of a UTF-8 file, gzipped or not, that hold more than blanks, whichever way they end.
 class LineReader {
  public:
   explicit LineReader(std::string path);
@@ -31,9 +33,14 @@ class LineReader {
   std::uint64_t checksum() const { return checksum_; }
 
  private:
+  /// Up to a line feed, into `unread_`. False at the end of the file.
+  bool take_line();
+
   std::string path_;
-  std::ifstream file_;
+  std::shared_ptr<BGZF> file_;
   std::string buffer_;
+  Index taken_ = 0;
+  Index filled_ = 0;
   std::string_view unread_;
   std::string_view text_;
   Index number_ = 0;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
 namespace winnow {
@@ -55,10 +56,27 @@ std::string some_of(std::span<const std::string> names) {
   return names.size() > most ? fmt::format("{} and {} more", list, names.size() - most) : list;
 }
 
-std::string count_of(Index count, std::string_view noun) {
+std::string with_commas(Index count) {
   std::string digits = std::to_string(count);
   for (Index at = digits.size(); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
-  return fmt::format("{} {}{}", digits, noun, count == 1 ? "" : "s");
+  return digits;
+}
+
+std::string count_of(Index count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
+std::string shell_text(std::span<const std::string> arguments) {
+  std::string text;
+  for (const std::string& argument : arguments) {
+    const bool plain = !argument.empty() && std::ranges::all_of(argument, [](char byte) {
+      return std::isalnum(static_cast<unsigned char>(byte)) != 0 ||
+             std::string_view("-_./,=:+").find(byte) != std::string::npos;
+    });
+    if (!text.empty()) text += ' ';
+    text += plain ? argument : fmt::format("'{}'", boost::replace_all_copy(argument, "'", "'\\''"));
+  }
+  return text;
 }
 
 std::string suggestion(std::string_view typed, std::span<const std::string> names) {

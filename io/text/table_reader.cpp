@@ -93,13 +93,15 @@ Index TableReader::usual_width(char separator) {
       ->first;
 }
 
-bool TableReader::split(const Line& line, char separator) {
+bool TableReader::split(const Line& line, char separator, Index most) {
   const bool by_blanks = separator == ' ';
   const auto separates = [=](char byte) { return by_blanks ? is_blank(byte) : byte == separator; };
   unquoted_ = by_blanks ? trim(line.text) : line.text;
   fields_.clear();
   char* end = unquoted_.data() + unquoted_.size();
   for (char* at = unquoted_.data(); at <= end; ++at) {
+    rest_ = {at, end};
+    if (fields_.size() == most) return true;
     while (at < end && (*at == ' ' || (by_blanks && *at == '\t'))) ++at;
     char* first = at;
     char* last = *at == '"' ? unquote(at, end) : at;
@@ -107,6 +109,7 @@ bool TableReader::split(const Line& line, char separator) {
     while (at < end && !separates(*at)) *last++ = *at++;
     fields_.push_back(trim({first, last}));
   }
+  rest_ = {};
   return true;
 }
 
@@ -172,6 +175,19 @@ bool TableReader::take_row() {
     row_.text += ' ' + more.text;
   }
   return true;
+}
+
+const TableReader::Fields& TableReader::peek() {
+  fields_.clear();
+  if (Line line; take_line(line)) split(ahead_.emplace_front(std::move(line)), separator_);
+  return fields_;
+}
+
+bool TableReader::next(Index lead, const std::function<bool(std::string_view)>& take_rest) {
+  if (!take_line(row_)) return false;
+  if (split(row_, separator_, lead) && !rest_.empty() && take_rest(rest_)) return true;
+  ahead_.push_front(std::move(row_));
+  return next();
 }
 
 bool TableReader::next() {

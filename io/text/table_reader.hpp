@@ -25,6 +25,11 @@ class TableReader {
 
   /// False at the end. Throws an InputError if the row does not match the header.
   bool next();
+  /// The same, but `take_rest` is first offered the text after `lead` fields. If it takes that,
+  /// fields() are only those.
+  bool next(Index lead, const std::function<bool(std::string_view)>& take_rest);
+  /// Makes fields() those of the next row, without moving on; none at the end.
+  const Fields& peek();
   /// One per column, without quotes and outer blanks. Valid until next().
   const Fields& fields() const { return fields_; }
   Index line() const { return row_.number; }
@@ -47,7 +52,7 @@ class TableReader {
   /// The usual number of fields in the lines read ahead.
   Index usual_width(char separator);
   /// Splits a copy of the line into `fields_`. False if a quoted field is left open.
-  bool split(const Line& line, char separator);
+  bool split(const Line& line, char separator, Index most = ~Index{0});
   bool is_title(Index width);
   void read_header(Index width, const HeaderGuess& guess);
 
@@ -58,6 +63,7 @@ class TableReader {
   Line row_;
   std::string unquoted_;
   Fields fields_;
+  std::string_view rest_;  ///< what a split has left
 };
 
 }  // namespace winnow

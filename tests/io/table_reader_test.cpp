@@ -1,6 +1,7 @@
 #include "io/text/table_reader.hpp"
 
 #include <filesystem>
+#include <fstream>
 
 #include <boost/test/unit_test.hpp>
 #include <unistd.h>

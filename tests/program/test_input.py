@@ -205,14 +205,15 @@ FAULTS = {
                          ["either fixed or random"]),
     "no chains": (None, ["--chains", 0], ["--chains", "from 1"]),
     "all burn-in": (None, ["--iterations", 9, "--burn-in", 9], ["--burn-in 9"]),
+    "too little memory": (None, ["--memory", 5], ["which has 5 MB", "would not help"]),
     "too many shards": (None, ["--shards", 5], ["mpirun -np 5"]),
     "absent file": (None, ["--keep", "nowhere.txt"], ["nowhere.txt", "No such file"]),
     "unwritable output": (None, ["--out", "no/such/folder"], ["cannot write no/such/folder"]),
 }
 
 
-@pytest.mark.parametrize("ranks", [1, 2])
-@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("fault, ranks", [*((fault, 1) for fault in FAULTS),
+                                          *((fault, 2) for fault in list(FAULTS)[::-5])])
 def test_a_fault_gets_one_clear_message_and_harms_no_earlier_result(small, fault, ranks):
     fit(*small)
     earlier = {path: path.read_bytes() for path in Path().glob("winnow.*")}

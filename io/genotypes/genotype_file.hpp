@@ -42,8 +42,11 @@ class GenotypeFile {
   ValueRange value_range() const { return value_range_; }
   /// Whether the values are hard calls, which are held at two bits each.
   virtual bool is_packed() const = 0;
-  /// Whether loading some markers costs only their share of loading all.
-  virtual bool is_by_marker() const = 0;
+  /// Whether its format is one for experimental crosses.
+  bool is_cross() const { return is_cross_; }
+  /// The kind of cross as which its missing calls were filled; or empty.
+  const std::string& filled_cross() const { return filled_cross_; }
+  /// Costs only the selected markers' share of the whole.
   virtual LoadedColumns load(const GenotypeSelection& selection, Index threads) const = 0;
 
  protected:
@@ -51,17 +54,24 @@ class GenotypeFile {
   MarkerTable markers_;
   std::vector<InputFile> files_;
   ValueRange value_range_;
+  bool is_cross_ = false;
+  std::string filled_cross_;
 };
 
-/// Whichever the options name. Checks the roster, and logs the size.
+/// Whichever the options name, in the format that its bytes show. Checks the roster, and logs the
+/// size.
 std::unique_ptr<GenotypeFile> open_genotypes(const InputOptions& options, Log& log);
 
 /// PREFIX.bed, .bim and .fam.
 std::unique_ptr<GenotypeFile> open_plink(const std::string& prefix);
+std::unique_ptr<GenotypeFile> open_vcf(const InputOptions& options, bool is_binary, Log& log);
+/// Any other text: a row for each individual, or for each marker.
+std::unique_ptr<GenotypeFile> open_genotype_table(const InputOptions& options, Log& log);
 
-/// A table with a row for each individual and a column for each marker. `map_path` may be empty.
-std::unique_ptr<GenotypeFile> open_genotype_table(const std::string& path,
-                                                  const std::string& map_path,
-                                                  const MissingCodes& missing, Log& log);
+inline const std::vector<std::string> cross_names{"bc",     "backcross", "dh",    "f2",
+                                                  "riself", "ril",       "risib", "none"};
+/// With its missing calls filled from their flanking markers. An empty `cross` is told from the
+/// calls.
+std::unique_ptr<GenotypeFile> fill_cross(const GenotypeFile& file, std::string cross, Log& log);
 
 }  // namespace winnow

@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include <fmt/core.h>
+
+#include "io/report/markup.hpp"
+#include "io/report/sections.hpp"
+
+namespace winnow {
+namespace {
+
+constexpr Index most_rows = 40;
+
+std::vector<Index> first_rows(const StoredRows& rows, Index most) {
+  std::vector<Index> all(std::min(rows.size(), most));
+  std::iota(all.begin(), all.end(), 0);
+  return all;
+}
+
+/// Those that are selected, and the next few.
+std::vector<Index> leading_rows(const StoredRows& rows) {
+  std::vector<double> merits = rows.numbers(rows.first_of({"pip", "frequency", "norm"}));
+  Index selected = 0;
+  for (Index at = 0; const double mark : rows.numbers("selected")) {
+    selected += mark == 1 ? 1 : 0;
+    merits[at++] *= mark == 1 ? 1e6 : 1;
+  }
+  return largest(merits, std::min(selected + 3, most_rows));
+}
+
+/// A scan's strongest markers are all one peak, so it lists each chromosome's best.
+std::vector<Index> peaks_of(const MarkerTable& markers, const MarkerScores& scores) {
+  std::vector<double> heights;
+  std::vector<Index> places;
+  for (Index at = 0; at < markers.size(); ++at) {
+    const Index chromosome = markers.chromosome_number(at);
+    heights.resize(std::max(heights.size(), chromosome + 1));
+    places.resize(heights.size());
+    if (scores.values[at] > heights[chromosome])
+      std::tie(heights[chromosome], places[chromosome]) = std::pair(scores.values[at], at);
+  }
+  std::vector<Index> peaks = largest(heights, 12);
+  for (Index& peak : peaks) peak = places[peak];
+  return peaks;
+}
+
+}  // namespace
+
+std::string finding_tables(const ResultView& result, const std::string& trait) {
+  const StoredRows& regions = result.rows("regions", trait);
+  std::string html = html_table(regions, leading_rows(regions),
+                                {"chr", "start", "end", "n_markers", "lead_marker", "pip",
+                                 "q_value", "frequency", "neg_log10_p", "p_adjusted"},
+                                "QTL: the strongest regions.");
+  const StoredRows& groups = result.rows("groups", trait);
+  html += html_table(groups, leading_rows(groups),
+                     {"group", "size", "pip", "q_value", "n_selected", "norm", "p_adjusted"},
+                     "The strongest groups.");
+  for (const StoredRows& rows : result.rows("markers", trait).runs("term")) {
+    const MarkerScores scores(rows);
+    const bool by_peaks =
+        result.command() == "scan" && result.markers().chromosome_number(rows.size() - 1) > 0;
+    html += html_table(rows, by_peaks ? peaks_of(result.markers(), scores) : scores.strongest(10),
+                       {"term", "marker", "chr", "pos", "allele", "freq", "effect", "sd", "median",
+                        "pip", "frequency", "lod", "neg_log10_p", "p_adjusted"},
+                       fmt::format("{} Effects are per copy of the allele.",
+                                   by_peaks ? "The best marker of the leading chromosomes."
+                                            : "The strongest markers."));
+  }
+  const StoredRows& pairs = result.rows("pairs", trait);
+  html += html_table(
+      pairs, first_rows(pairs, 10),
+      {"marker_1", "marker_2", "effect", "sd", "pip", "lod", "neg_log10_p", "p_adjusted", "r2"},
+      "The strongest pairs.");
+  const StoredRows& parameters = result.rows("parameters", trait);
+  return html +
+         html_table(parameters, first_rows(parameters, most_rows),
+                    {"parameter", "mean", "sd", "lower", "upper", "neg_log10_p", "rhat", "ess"},
+                    "Parameters.");
+}
+
+}  // namespace winnow
