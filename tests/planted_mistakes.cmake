@@ -177,3 +177,7 @@ plant_mistake(carrying_noise_over_by_visits
 plant_mistake(scanning_as_if_the_fixed_effects_were_known
   test_longitudinal.py::test_the_scan_is_generalised_least_squares_at_the_null_fit engine/scan/curve_scan.cpp
   "model.fixed_scores(weights) * whitener" "0 * model.fixed_scores(weights) * whitener")
+
+plant_mistake(filling_a_cross_from_one_side
+  test_crosses.py::test_filled_calls_are_the_means_over_all_meioses engine/data/cross.cpp
+  "step(observe(state, at, individual), at - 1, false)" "step(state, at - 1, false)")

@@ -23,8 +23,8 @@ def loading(large: Data) -> None:
         words = [WINNOW, "scan", "--geno", name, "--pheno", large.pheno, "--threads", 1]
         theirs, ours = medians(lambda: plink(name if "vcf" in name else "text.vcf"),
                                lambda: seconds_of(*words, "--dry-run"))
-        report(f"loading {name[5:]}: plink2's import of the VCF, winnow; {large.name}", theirs, ours,
-               " s", "1")
+        report(f"loading {name[5:]}: plink2's import of the VCF, winnow; {large.name}", theirs,
+               ours, " s", "1")
         words[1] = "fit"
         report("peak memory of a fit from it, from the bed",
                peak_megabytes(*words, "--iterations", 50),

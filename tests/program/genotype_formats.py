@@ -86,8 +86,8 @@ class Panel:
         write_lines("ids.txt", [[name] for name in self.ids])
         write_lines("anno.txt", [[name, position, chromosome]
                                  for name, chromosome, position in self.loci], ", ")
-        return [*write_lines("geno.txt", np.c_[self.names, self.alleles, self.coded("012").T], ", "),
-                "--map", "anno.txt", "--samples", "ids.txt"]
+        body = np.c_[self.names, self.alleles, self.coded("012").T]
+        return [*write_lines("geno.txt", body, ", "), "--map", "anno.txt", "--samples", "ids.txt"]
 
     def cross(self, is_rotated):
         cells = np.r_[np.c_[["ID", "", ""], np.transpose(self.loci)],
@@ -96,7 +96,8 @@ class Panel:
 
 
 def pairs(inner):
-    return lambda first, other: [other + inner + other, first + inner + other, first + inner + first]
+    return lambda first, other: [other + inner + other, first + inner + other,
+                                 first + inner + first]
 
 
 def iupac(first, other):
@@ -117,7 +118,7 @@ FORMATS = {
     "AA, AB, BB": lambda panel: panel.table(["AA", "AB", "BB"], "--"),
     "11, 12, 22": lambda panel: panel.table(["11", "12", "22"], "00"),
     "calls of a VCF": lambda panel: panel.table(["0/0", "0/1", "1/1"], "./."),
-    "named codes": lambda panel: [*panel.table(["Ler", "het", "Cvi"]), "--genotypes", "Ler,het,Cvi"],
+    "named codes": lambda panel: [*panel.table(["Ler", "F1", "Cvi"]), "--genotypes", "Ler,F1,Cvi"],
     "nucleotides": lambda panel: panel.table(pairs("/"), "N/N"),
     "gzipped table": lambda panel: zipped(panel.table(pairs(""), "NN")),
     "transposed": Panel.transposed,

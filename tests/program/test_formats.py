@@ -70,7 +70,8 @@ def sites(*lines):
 
 
 def test_indels_several_alleles_ploidies_and_repeated_names():
-    words = sites("1 5 . AT A . . . GT 0/0 0/1 1/1 0/. 0/0", "1 9 x A C,G . . . GT 0/1 1/2 2/2 0/2 .",
+    words = sites("1 5 . AT A . . . GT 0/0 0/1 1/1 0/. 0/0",
+                  "1 9 x A C,G . . . GT 0/1 1/2 2/2 0/2 .",
                   "X 2 x A T . . . GT 0 1 0/1 1 1", "Un 7 y A T . . . GT 0/0/0/1 1/1/1/1 . . .",
                   "1 1 z A . . . . GT:DS 0/0:0.2 0/0:0.2 0/0:0.2 0/0:0.2 0/0:0.2")
     scan(words, "--pheno", "y.csv", "--hard-calls")
@@ -94,7 +95,8 @@ def test_traits_come_from_a_fam_file_or_in_gemma_s_order():
     write_table("y.csv", ["id", "PHENOTYPE"], zip(panel.ids[4:], status[4:]))
     panel.pedigree = lambda: [[0, name, 0, 0, 0, own] for name, own in zip(panel.ids, status)]
     subprocess.run(["plink2", "--vcf", panel.vcf()[1], "--const-fid", "0", "--allow-extra-chr",
-                    "--chr-set", "40", "--sort-vars", "--make-pgen", "--out", "my data"], check=True)
+                    "--chr-set", "40", "--sort-vars", "--make-pgen", "--out", "my data"],
+                   check=True)
     advice = refusal("scan", "--geno", "my data.pgen").split("`")[1]
     subprocess.run(f"{advice} --allow-extra-chr", shell=True, check=True)
     write_lines("my data.fam", panel.pedigree())
@@ -176,5 +178,6 @@ def test_real_files_have_their_published_frequencies(name):
 @needs_real_data
 def test_tassel_s_traits_are_read_gzipped_too():
     Path("y.gz").write_bytes(gzip.compress((DATA / "formats" / "maize_traits.txt").read_bytes()))
-    output = scan(["--geno", DATA / "formats" / "maize.hmp.txt"], "--pheno", "y.gz", "--trait", "all")
+    maize = ["--geno", DATA / "formats" / "maize.hmp.txt"]
+    output = scan(maize, "--pheno", "y.gz", "--trait", "all")
     assert "301 rows" in output and "'EarDia': read -999 as missing, in 35 rows" in output
