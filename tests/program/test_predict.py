@@ -89,12 +89,18 @@ def test_tables_of_dosages_are_predicted(bim):
 @pytest.mark.parametrize("recode, words", [
     (lambda calls: 2 - calls, "other allele"),
     (lambda calls: np.where(np.arange(1237) % 4 == 0, 2 - calls, calls), "other allele"),
-    (lambda calls: calls - 1, "from -1 to 1"),
+    (lambda calls: 50 * calls, "from 0 to 100"),
     (lambda calls: np.minimum(calls, 1), "from 0 to 1")])
 def test_a_table_in_another_coding_is_refused(bim, recode, words):
     data = ["--geno", write_geno("new.csv", recode(read_calls("sim")[:60]))]
     assert words in the_one_error(predict(*data, status=2))
     predict(*data, "--trust-coding")
+
+
+def test_centred_codes_predict_as_counts_do(bim):
+    calls = read_calls("sim")[:60]
+    predict("--geno", write_geno("new.csv", calls - 1))
+    assert column(PREDICTED, "genetic_value") == pytest.approx(expected_values(calls), abs=1e-6)
 
 
 def test_failed_samples_and_markers_are_not_passed_off_as_average(small, bim):
