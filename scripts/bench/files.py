@@ -36,8 +36,9 @@ def loading(large: Data) -> None:
 
 def reports(mice: Data) -> None:
     wide = simulate("wide", 1000, 1_000_000, 0)
-    for verb, data, options in [("fit", mice, []), ("scan", wide, []),
-                                ("fit", wide, ["--iterations", "100"])]:
+    jobs: list[tuple[str, Data, list[str]]] = [
+        ("fit", mice, []), ("scan", wide, []), ("fit", wide, ["--iterations", "100"])]
+    for verb, data, options in jobs:
         whole, drawing, starting = medians(
             lambda: seconds_of(WINNOW, verb, *data.words(), *options, "--out", verb),
             lambda: seconds_of(WINNOW, "report", f"{verb}.h5"),

@@ -205,7 +205,7 @@ def test_instruction_sets_in_pairs_and_paths(small, options):
 
 
 def test_each_rank_reads_only_its_own_blocks(small):
-    trace = ["strace", "-ff", "-y", "-e", "trace=read", "-o", "trace"]
+    trace = ["strace", "-ff", "-y", "-e", "trace=pread64", "-o", "trace"]
     launch([*MPIRUN, "-np", "2", *trace, *command("fit", *small, "--shards=2", "--iterations=5")])
     amounts = [sum(map(int, re.findall(r"sim\.bed>.* = (\d+)$", path.read_text(), re.M)))
                for path in Path().glob("trace.*")]
