@@ -63,6 +63,10 @@ std::optional<Alleles> alleles_of(const std::string& text) {
   return alleles;
 }
 
+bool is_beside_a_gap(const std::array<Index, 2>& pair) {
+  return std::min(pair[0], pair[1]) == LetterCoding::gap && pair[0] != pair[1];
+}
+
 }  // namespace
 
 bool are_letters(const CallSymbols& symbols, const MissingCodes& missing) {
@@ -123,12 +127,13 @@ LetterCoding::LetterCoding(const CallSymbols& symbols, const MissingCodes& missi
   };
   for (const Alleles& own : named) pairs_.push_back({number_of(own[0]), number_of(own[1])});
 
-  const auto is_beside_a_gap = [](const auto& pair) {
-    return std::min(pair[0], pair[1]) == gap && pair[0] != pair[1];
-  };
   if (alleles_.size() != 4 || distinct.contains("+") ||
       std::ranges::any_of(pairs_, is_beside_a_gap))
     return;
+  count_the_later_allele(texts);
+}
+
+void LetterCoding::count_the_later_allele(std::span<const std::string> texts) {
   for (Index at = 0; const auto& [first, second] : pairs_) {
     double value = std::min(first, second) <= gap ? NAN : static_cast<double>(first + second - 4);
     if (value == 1 && texts[at] == "C") value = not_first_homozygote;

@@ -30,6 +30,8 @@ class LetterCoding {
   const std::vector<double>& values() const { return values_; }
 
  private:
+  void count_the_later_allele(std::span<const std::string> texts);
+
   std::vector<std::string> alleles_;
   std::vector<std::array<Index, 2>> pairs_;
   std::vector<double> values_;

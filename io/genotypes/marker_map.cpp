@@ -86,6 +86,16 @@ MarkerMap::MarkerMap(const std::string& path) {
   file_ = {"map", path, table.checksum()};
 }
 
+void MarkerMap::require_one_place(std::span<const Index> rows) const {
+  for (const Index row : rows) {
+    if (markers_[row].chromosome == markers_[rows[0]].chromosome &&
+        !(std::abs(markers_[row].position - markers_[rows[0]].position) > 0))
+      continue;
+    throw InputError("{}:{}: marker {} appears twice, in different places; keep one row",
+                     file_.path, lines_[row], in_quotes(markers_[row].name));
+  }
+}
+
 MarkerTable MarkerMap::place(const MarkerTable& markers, const std::string& source,
                              Log& log) const {
   struct Namesakes {
@@ -100,13 +110,7 @@ MarkerTable MarkerMap::place(const MarkerTable& markers, const std::string& sour
   const auto row_of = [&](std::string_view name) -> std::optional<Index> {
     auto& [rows, wanted, taken] = by_name[name];
     if (rows.size() == wanted) return rows[taken++];
-    for (const Index row : rows) {
-      if (markers_[row].chromosome == markers_[rows[0]].chromosome &&
-          !(std::abs(markers_[row].position - markers_[rows[0]].position) > 0))
-        continue;
-      throw InputError("{}:{}: marker {} appears twice, in different places; keep one row",
-                       file_.path, lines_[row], in_quotes(name));
-    }
+    require_one_place(rows);
     if (!rows.empty()) return rows[0];
     for (Index row = by_letters.size(); row < markers_.size(); ++row)
       by_letters.emplace(letters_of(markers_[row].name), row);

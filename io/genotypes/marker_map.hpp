@@ -19,6 +19,8 @@ class MarkerMap {
   MarkerTable place(const MarkerTable& markers, const std::string& source, Log& log) const;
 
  private:
+  void require_one_place(std::span<const Index> rows) const;
+
   InputFile file_;
   MarkerTable markers_;
   std::vector<Index> lines_;

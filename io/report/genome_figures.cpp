@@ -50,7 +50,7 @@ class Genome {
   struct Chromosome {
     std::string name;
     double least = INFINITY;
-    double most = -INFINITY;
+    double most = -HUGE_VAL;
     Index markers = 0;
     Index passed = 0;
     double start = 0;

@@ -65,7 +65,8 @@ std::string shortened(std::string_view text, Index most_bytes) {
 }
 
 std::string figure_text(double value) {
-  if (!(std::abs(value) >= 999.5 && std::abs(value) < 1e12))
+  if (const bool is_in_thousands = std::abs(value) >= 999.5 && std::abs(value) < 1e12;
+      !is_in_thousands)
     return fmt::format("{:.3g}", value + 0.0);
   return (value < 0 ? "-" : "") + with_commas(std::llround(std::abs(value)));
 }

@@ -22,7 +22,7 @@ std::string quantile_plot(const ResultView& result, const MarkerScores& scores, 
   double tests = 0;
   for (Index at = 0; at < scores.values.size(); ++at) {
     tests += std::isnan(scores.values[at]) ? 0 : 1;
-    if (!(scores.values[at] >= 0 && scores.values[at] < cut)) continue;
+    if (!(scores.values[at] >= 0) || scores.values[at] >= cut) continue;
     auto& [count, marker] = counts[static_cast<Index>(scores.values[at] / cut * bins)];
     ++count;
     marker = at;

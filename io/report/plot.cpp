@@ -107,7 +107,8 @@ void Plot::points(std::span<const double> x, std::span<const double> y,
     const auto columns = static_cast<Index>(width_ / spacing) + 1;
     std::vector<Point> cells(columns * (static_cast<Index>(height_ / spacing) + 1));
     const auto offer = [&](const Point& point) {
-      if (!(point.x >= 0 && point.x < width_ && point.y >= 0 && point.y < height_)) return;
+      const bool is_inside = point.x >= 0 && point.x < width_ && point.y >= 0 && point.y < height_;
+      if (!is_inside) return;
       Point& cell = cells[static_cast<Index>(point.y / spacing) * columns +
                           static_cast<Index>(point.x / spacing)];
       if (point.y < cell.y) cell = point;
