@@ -63,6 +63,14 @@ std::optional<Alleles> alleles_of(const std::string& text) {
   return alleles;
 }
 
+std::set<char> single_letters(std::span<const std::string> texts) {
+  std::set<char> letters;
+  for (const std::string& text : texts) {
+    if (text.size() == 1) letters.insert(text[0]);
+  }
+  return letters;
+}
+
 bool is_beside_a_gap(const std::array<Index, 2>& pair) {
   return std::min(pair[0], pair[1]) == LetterCoding::gap && pair[0] != pair[1];
 }
@@ -102,11 +110,9 @@ std::vector<double> values_of_codes(const CallSymbols& symbols, std::span<const 
 LetterCoding::LetterCoding(const CallSymbols& symbols, const MissingCodes& missing)
     : alleles_{"", "-"} {
   std::vector<std::string> texts;
-  std::set<char> letters;
-  for (const CallSymbols::Symbol& symbol : symbols.all()) {
-    if (texts.emplace_back(plain_text(symbol, missing)).size() == 1)
-      letters.insert(texts.back()[0]);
-  }
+  for (const CallSymbols::Symbol& symbol : symbols.all())
+    texts.push_back(plain_text(symbol, missing));
+  const std::set<char> letters = single_letters(texts);
   const std::optional<Alleles> parents = parents_of({letters.begin(), letters.end()});
   std::vector<Alleles> named;
   std::set<std::string> distinct;
