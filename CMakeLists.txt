@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(winnow VERSION 0.1.0 LANGUAGES C CXX)
+project(winnow VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Finds the genetic markers behind a trait, and predicts from them")
 
 option(WINNOW_TESTS "Build the tests" OFF)
 option(WINNOW_MISTAKES "With the tests, build the planted mistakes that they must catch" OFF)
@@ -23,6 +24,7 @@ target_link_libraries(winnow_drivers PUBLIC winnow_io PRIVATE CLI11::CLI11 Boost
 unite_by_folder(winnow_drivers ${driver_sources})
 add_executable(winnow)
 target_link_libraries(winnow PRIVATE winnow_drivers)
+include(cmake/packaging.cmake)
 
 if(WINNOW_TESTS)
   enable_testing()

@@ -9,9 +9,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(OpenBLAS REQUIRED IMPORTED_TARGET openblas)
 pkg_check_modules(htslib REQUIRED IMPORTED_TARGET htslib)
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET libxxhash)
-find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 find_path(ARMADILLO_INCLUDE_DIR armadillo REQUIRED)
-include_directories(SYSTEM ${RANDOM123_INCLUDE_DIR})
 
 # Armadillo calls OpenBLAS directly, and starts no threads of its own.
 add_library(winnow_armadillo INTERFACE)

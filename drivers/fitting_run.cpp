@@ -1,6 +1,7 @@
 #include "drivers/fitting_run.hpp"
 
 #include "drivers/run_supervisor.hpp"
+#include "io/output/timing_table.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -41,7 +42,10 @@ class FittingRun::Observer final : public FitObserver {
 FittingRun::FittingRun(const Invocation& invocation, const RunOptions& options,
                        const InputOptions& input, std::span<const std::string_view> tables,
                        bool with_candidates)
-    : invocation_(invocation), options_(options), machine_(invocation, options) {
+    : invocation_(invocation),
+      options_(options),
+      has_weights_(!input.weights.empty()),
+      machine_(invocation, options) {
   catch_stop_signals();
   invocation.world.agree_on([&] {
     if (invocation.world.is_root()) files_ = std::make_unique<ResultFiles>(options.out, tables);
@@ -52,28 +56,42 @@ FittingRun::FittingRun(const Invocation& invocation, const RunOptions& options,
 void FittingRun::start(std::span<const FitOptions> fits, Index traits, Provenance provenance) {
   const FitOptions& widest = *std::ranges::max_element(fits, {}, &FitOptions::jobs_per_trait);
   provenance.seed = static_cast<std::int64_t>(widest.seed);
-  start(std::max(widest.permutations.replicates,
-                 traits / widest.joint_traits * widest.jobs_per_trait()),
-        widest.useful_parts(data_->records().individuals().size()),
-        MemoryNeeds::of_fits(*data_, fits, invocation_.world.size()), true, std::move(provenance));
+  provenance.settings["burn-in"] = std::to_string(widest.schedule.burn_in);
+  const Index individuals = data_->records().individuals().size();
+  Workload work{std::max(widest.permutations.replicates,
+                         traits / widest.joint_traits * widest.jobs_per_trait()),
+                widest.useful_parts(individuals)};
+  if (data_->can_be_shared() && data_->is_packed() && !has_weights_ &&
+      std::ranges::all_of(fits, &FitOptions::can_divide_individuals)) {
+    work.most_sample_shards = divide_up(individuals, kernels::tile_rows);
+    work.useful_sample_shards = widest.useful_sample_shards(individuals);
+  }
+  start(work, MemoryNeeds::of_fits(*data_, fits, invocation_.world.size()), true,
+        std::move(provenance));
 }
 
-void FittingRun::start(Index jobs, Index useful_ranks_per_job, MemoryNeeds needs,
-                       bool holds_genotypes, Provenance provenance) {
+void FittingRun::start(Workload work, MemoryNeeds needs, bool holds_genotypes,
+                       Provenance provenance) {
   Log& log = invocation_.log;
-  if (options_.is_dry && holds_genotypes)
-    invocation_.world.agree_on([&] { needs.sharded += data_->missing_list_bytes(); });
-  teams_ = std::make_unique<Teams>(machine_.form_teams(jobs, useful_ranks_per_job, needs, log));
+  work.can_be_shared = holds_genotypes && data_->can_be_shared();
+  work.genotype_bytes = holds_genotypes ? data_->genotype_bytes() : 0;
+  work.marker_bytes = needs.by_marker;
+  work.other_bytes = needs.on_each_rank;
+  if (work.genotype_bytes > (options_.is_dry ? 0 : 64'000'000))
+    invocation_.world.agree_on([&] { work.genotype_bytes += data_->missing_list_bytes(); });
+  teams_ = std::make_unique<Teams>(machine_.form_teams(work, log));
   if (holds_genotypes)
     genotypes_ = std::make_shared<Genotypes>(data_->load_genotypes(*teams_, threads()));
 
   provenance_ = std::move(provenance);
   provenance_.command = invocation_.text;
   invocation_.world.on_root([&] {
-    checkpoints_ = std::make_unique<Checkpoints>(
-        options_.out, [this] { return this->provenance(); }, options_.restart);
-    archive_ = std::make_unique<ReplicateArchive>(
-        options_.out, [this] { return this->provenance(); }, options_.restart, *files_, log);
+    const auto whole = [this] { return this->provenance(); };
+    checkpoints_ = std::make_unique<Checkpoints>(options_.out, whole, options_.restart);
+    const std::string earlier = options_.restart ? "" : options_.out + ".h5";
+    replicates_ =
+        std::make_unique<Archive>(Archive::Kind::replicates, earlier, whole, *files_, log);
+    chains_ = std::make_unique<Archive>(Archive::Kind::chains, earlier, whole, *files_, log);
     log.open(options_.out + ".log", checkpoints_->resuming());
     if (checkpoints_->resuming()) log.line("Resuming from {}", checkpoints_->folder());
   });
@@ -101,11 +119,11 @@ void FittingRun::scan(const TraitSource& traits, const ScanOptions& options,
   const Index markers = data_->map_order().file_indices.size();
   const Index slice =
       genotypes_ ? markers : data_->slices(teams_->own().size() * threads())[0].size();
-  const GenotypeSource source{
-      markers, slice, [&](MarkerRange range) {
-        if (genotypes_) return genotypes_;
-        return std::make_shared<Genotypes>(data_->load_slice(range, teams_->own(), threads()));
-      }};
+  const GenotypeSource source{markers, slice, [&](MarkerRange range) {
+                                if (genotypes_) return genotypes_;
+                                return std::make_shared<Genotypes>(
+                                    data_->load_slice(range, teams_->placement(), threads()));
+                              }};
   scan_traits(source, traits, options, *teams_, supervisor, observer, report);
 }
 
@@ -124,8 +142,10 @@ void FittingRun::select(const TraitSource& traits, const SelectOptions& options,
 
 void FittingRun::commit(const std::function<void()>& write_rest) {
   genotypes_.reset();  // to make room for the report
+  const Table timing = timing_table(invocation_.world);
   invocation_.world.on_root([&] {
     write_rest();
+    files_->store("timing", timing);
     files_->store_text_of(data_->markers());
     files_->commit(provenance(), unconverged_.empty(), fitting_seconds_, invocation_.log);
     checkpoints_->discard();

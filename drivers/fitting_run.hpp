@@ -2,6 +2,7 @@
 
 #include "drivers/commands.hpp"
 #include "drivers/machine.hpp"
+#include "drivers/memory_needs.hpp"
 #include "drivers/run_supervisor.hpp"
 #include "engine/scan/scan.hpp"
 #include "engine/selection/selection.hpp"
@@ -30,9 +31,9 @@ class FittingRun {
   /// Loads the genotypes for `traits` fits with each of the options, and finds any checkpoint.
   /// `provenance` needs only its settings, and any files beyond the dataset's.
   void start(std::span<const FitOptions> fits, Index traits, Provenance provenance);
-  /// The same for any work. Unless it `holds_genotypes`, a scan reads them a slice at a time.
-  void start(Index jobs, Index useful_ranks_per_job, MemoryNeeds needs, bool holds_genotypes,
-             Provenance provenance);
+  /// The same for any work, whose bytes `needs` gives. Unless it `holds_genotypes`, a scan reads
+  /// them a slice at a time.
+  void start(Workload work, MemoryNeeds needs, bool holds_genotypes, Provenance provenance);
   /// If it holds them.
   const Genotypes& genotypes() const { return *genotypes_; }
 
@@ -49,13 +50,15 @@ class FittingRun {
   class Observer;
 
   RunSupervisor supervisor() {
-    return {checkpoints_.get(), archive_.get(), options_.checkpoint_seconds, progress_, stopwatch_};
+    return {checkpoints_.get(),          replicates_.get(), chains_.get(),
+            options_.checkpoint_seconds, progress_,         stopwatch_};
   }
   /// With the dataset's files.
   Provenance provenance() const;
 
   const Invocation& invocation_;
   const RunOptions& options_;
+  bool has_weights_;
   Stopwatch stopwatch_;
   Machine machine_;
   std::unique_ptr<ResultFiles> files_;
@@ -64,7 +67,8 @@ class FittingRun {
   std::shared_ptr<Genotypes> genotypes_;
   Provenance provenance_;
   std::unique_ptr<Checkpoints> checkpoints_;
-  std::unique_ptr<ReplicateArchive> archive_;
+  std::unique_ptr<Archive> replicates_;
+  std::unique_ptr<Archive> chains_;
   Progress progress_;
   double fitting_seconds_ = 0;
   std::vector<std::string> unconverged_;

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "drivers/commands.hpp"
-#include "drivers/memory_needs.hpp"
+#include "drivers/resources.hpp"
 #include "drivers/shared_options.hpp"
-#include "engine/parallel/teams.hpp"
 #include "io/log.hpp"
 
 namespace winnow {
@@ -14,17 +13,16 @@ class Machine {
   /// Opens the log with the command and the machine. Collective.
   Machine(const Invocation& invocation, const RunOptions& options);
 
-  Index threads() const { return resources_.threads; }
+  Index threads() const { return threads_; }
   /// Refuses work that the ranks' memory cannot hold. In a dry run, it then throws a DryRunEnded.
   /// Collective.
-  Teams form_teams(Index jobs, Index useful_ranks_per_job, const MemoryNeeds& needs,
-                   Log& log) const;
+  Teams form_teams(Workload work, Log& log) const;
 
  private:
   const Communicator& world_;
-  std::optional<Index> shards_;
+  const RunOptions& options_;
   Resources resources_;
-  bool is_dry_;
+  Index threads_;
 };
 
 }  // namespace winnow

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "drivers/commands.hpp"
+#include "drivers/resources.hpp"
 #include "engine/error.hpp"
 #include "engine/parallel/farm.hpp"
 #include "io/text/strings.hpp"
@@ -35,10 +36,26 @@ void print_usage(Log& log) {
   log.line("\nwinnow COMMAND --help shows a command's options, and winnow --version the version.");
 }
 
+/// How many tasks srun has started that MPI did not join; each would do the whole job.
+Index unjoined_tasks(const Communicator& world) {
+  if (world.size() > 1 || number_in_environment("OMPI_COMM_WORLD_SIZE")) return 0;
+  const Index tasks = number_in_environment("SLURM_STEP_NUM_TASKS").value_or(1);
+  return tasks > 1 ? tasks : 0;
+}
+
 void dispatch(const std::vector<std::string>& arguments, const Communicator& world, Log& log) {
   const std::string word = arguments.size() > 1 ? arguments[1] : "";
   if (word == "--version") return log.line("winnow {}", WINNOW_VERSION);
   if (word == "--help" || word == "-h" || word == "help") return print_usage(log);
+  if (const Index tasks = unjoined_tasks(world); tasks > 0) {
+    throw AgreedError(
+        fmt::format(
+            "srun started {} tasks, but MPI did not join them, so each would write the same "
+            "files; use srun --mpi=pmix (srun --mpi=list shows the choices) or mpirun; for "
+            "separate runs, unset SLURM_STEP_NUM_TASKS",
+            tasks),
+        true);
+  }
   std::vector<std::string> names;
   for (const Command& command : commands) {
     if (command.name == word) {
@@ -55,7 +72,8 @@ void dispatch(const std::vector<std::string>& arguments, const Communicator& wor
 /// The one place where errors become messages and exit codes.
 int run(const std::vector<std::string>& arguments) {
   const MpiSession mpi;
-  Log log(mpi.world().is_root());
+  Log log(unjoined_tasks(mpi.world()) > 0 ? number_in_environment("SLURM_PROCID").value_or(0) == 0
+                                          : mpi.world().is_root());
   try {
     dispatch(arguments, mpi.world(), log);
     return done;

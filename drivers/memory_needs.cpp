@@ -73,7 +73,7 @@ MemoryNeeds MemoryNeeds::of_fits(const Dataset& data, std::span<const FitOptions
                                                      fit.jobs_per_trait(), 1));
     most = std::max(most, own);
   }
-  return {data.genotype_bytes() + shape.of_loadings(), shape.of_any_run() + most};
+  return {shape.of_loadings(), shape.of_any_run() + most};
 }
 
 MemoryNeeds MemoryNeeds::of_scan(const Dataset& data, const ScanOptions& options,
@@ -87,12 +87,12 @@ MemoryNeeds MemoryNeeds::of_scan(const Dataset& data, const ScanOptions& options
     own += 55 * shape.markers +
            shape.individuals *
                (900 + 6 * std::min<Index>(options.permutations.replicates, 1000 * options.threads));
-  return {holds_genotypes ? data.genotype_bytes() + shape.of_loadings() : 0, own};
+  return {holds_genotypes ? shape.of_loadings() : 0, own};
 }
 
 MemoryNeeds MemoryNeeds::of_selection(const Dataset& data, Index threads) {
   const Shape shape(data);
-  return {data.genotype_bytes() + shape.of_loadings(),
+  return {shape.of_loadings(),
           shape.of_any_run() + 100 * shape.markers + threads * shape.of_a_path() / 2};
 }
 

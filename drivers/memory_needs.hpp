@@ -9,7 +9,7 @@ namespace winnow {
 /// The bytes that a run will take beyond what it holds after reading its input. The numbers are
 /// fitted to the peaks that scripts/bench/peers --only dry-runs measures.
 struct MemoryNeeds {
-  Index sharded = 0;  ///< that a team's ranks divide
+  Index by_marker = 0;  ///< that marker shards divide, beside the genotypes
   Index on_each_rank = 0;
 
   static MemoryNeeds of_fits(const Dataset& data, std::span<const FitOptions> fits, Index ranks);

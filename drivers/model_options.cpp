@@ -237,9 +237,6 @@ void log_choices(std::span<const FitOptions> fits, const Dataset& data, Log& log
 
 std::map<std::string, std::string> settings_of(const ModelArguments& arguments,
                                                const InputOptions& input, const Dataset& data) {
-  const auto length = [](std::optional<Index> given) {
-    return given ? std::to_string(*given) : "automatic";
-  };
   const FitOptions& fit = arguments.fit;
   auto settings = settings_of(input, fit.features.least_frequency, data);
   add_settings(arguments.regression, fit.regression, settings);
@@ -250,8 +247,7 @@ std::map<std::string, std::string> settings_of(const ModelArguments& arguments,
        {"sampler", arguments.sampler},
        {"init", arguments.init},
        {"chains", std::to_string(fit.chains)},
-       {"iterations", length(arguments.iterations)},
-       {"burn-in", length(arguments.burn_in)},
+       {"iterations", arguments.iterations ? std::to_string(*arguments.iterations) : "automatic"},
        {"prior-heritability", fmt::format("{}", fit.priors.heritability)},
        {"prior-qtl", fmt::format("{}", fit.priors.qtl)},
        {"prior", listed(arguments.priors)},

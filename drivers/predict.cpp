@@ -118,7 +118,8 @@ void run_predict(const Invocation& invocation) {
   if (arguments.run.is_dry) {
     const Index for_each =
         24 * inputs->traits.size() + (inputs->genotypes->is_packed() ? 100 : 2100);
-    machine.form_teams(1, 1, {0, machine.threads() * inputs->individuals.size() * for_each}, log);
+    machine.form_teams({.other_bytes = machine.threads() * inputs->individuals.size() * for_each},
+                       log);
   }
   const auto values = inputs->aligned.genetic_values(inputs->individuals, world, machine.threads());
   world.on_root([&] {

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "engine/parallel/farm.hpp"
+#include "io/output/archive.hpp"
 #include "io/output/checkpoints.hpp"
 #include "io/output/progress.hpp"
-#include "io/output/replicate_archive.hpp"
 
 namespace winnow {
 
@@ -13,12 +13,13 @@ void catch_stop_signals();
 /// Ties the farm to signals, the checkpoint timer and the progress display.
 class RunSupervisor final : public Supervisor {
  public:
-  /// `checkpoints` and `archive` are null except on the world's root. `run` has timed the whole
+  /// `checkpoints` and the archives are null except on the world's root. `run` has timed the whole
   /// command.
-  RunSupervisor(const Checkpoints* checkpoints, ReplicateArchive* archive, double interval_seconds,
-                Progress& progress, const Stopwatch& run)
+  RunSupervisor(const Checkpoints* checkpoints, Archive* replicates, Archive* chains,
+                double interval_seconds, Progress& progress, const Stopwatch& run)
       : checkpoints_(checkpoints),
-        archive_(archive),
+        replicates_(replicates),
+        chains_(chains),
         interval_seconds_(interval_seconds),
         progress_(progress),
         run_(run) {}
@@ -33,13 +34,20 @@ class RunSupervisor final : public Supervisor {
   }
   Snapshot restore(const std::string& job) override { return checkpoints_->restore(job); }
   void archive(const std::string& job, const Snapshot& outcomes) override {
-    archive_->store(job, outcomes);
+    replicates_->store(job, outcomes);
   }
-  Snapshot recall(const std::string& job) override { return archive_->recall(job); }
+  Snapshot recall(const std::string& job) override { return replicates_->recall(job); }
+  void archive_chain(const std::string& job, const Snapshot& state, Index sweeps) override {
+    chains_->store(job, state, sweeps);
+  }
+  Snapshot recall_chain(const std::string& job, Index most_sweeps) override {
+    return chains_->recall(job, most_sweeps);
+  }
 
  private:
   const Checkpoints* checkpoints_;
-  ReplicateArchive* archive_;
+  Archive* replicates_;
+  Archive* chains_;
   double interval_seconds_;
   Progress& progress_;
   const Stopwatch& run_;

@@ -99,7 +99,7 @@ void run_scan(const Invocation& invocation) {
   const bool holds_genotypes = resampling.replicates || has_visits || options.with_kinship ||
                                options.with_pairs || data.slices(1).size() == 1;
   // With kinship, the scan itself outweighs its permutations.
-  run.start(options.with_kinship ? 1 : resampling.replicates.value_or(1), invocation.world.size(),
+  run.start({options.with_kinship ? 1 : resampling.replicates.value_or(1), invocation.world.size()},
             MemoryNeeds::of_scan(data, options, holds_genotypes), holds_genotypes, provenance);
   if (resampling.replicates)
     invocation.world.agree_on_input(

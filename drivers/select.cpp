@@ -124,7 +124,7 @@ void run_select(const Invocation& invocation) {
     if (records.is_binary(trait))
       log.line("{}: select takes it on a linear scale", records.traits()[trait].name);
   }
-  run.start(options.plan.replicates, 1, MemoryNeeds::of_selection(data, run.threads()), true,
+  run.start({options.plan.replicates}, MemoryNeeds::of_selection(data, run.threads()), true,
             provenance_of(arguments, data));
   invocation.world.agree_on_input(
       [&] { check_structure(arguments.resampling, arguments.input, data, run.genotypes(), log); });

@@ -148,7 +148,9 @@ void add_run_options(CommandLine& command_line, RunOptions& options) {
 
 void add_farm_options(CommandLine& command_line, RunOptions& options) {
   command_line.add_number("--shards N", options.shards, 1, 1e6,
-                          "Ranks that share one copy of the markers (default: automatic)");
+                          "Ranks that divide the markers (default: automatic)");
+  command_line.add_number("--sample-shards N", options.sample_shards, 1, 1e6,
+                          "Ranks that divide the individuals (default: automatic)");
   command_line.add_number("--checkpoint-every SECONDS", options.checkpoint_seconds, 0, 1e9,
                           "Also on SIGUSR1 and SIGTERM, which then stop the run");
   command_line.add("--restart", options.restart, "Discard a checkpoint instead of resuming it");

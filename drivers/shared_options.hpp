@@ -11,6 +11,7 @@ struct RunOptions {
   std::string out = "winnow";
   std::optional<Index> threads;
   std::optional<Index> shards;
+  std::optional<Index> sample_shards;
   std::string kernels;
   double checkpoint_seconds = 600;
   bool restart = false;

@@ -4,13 +4,12 @@
 #include <cmath>
 #include <cstring>
 
-#include <Random123/philox.h>
-#include <Random123/threefry.h>
 #include <boost/random/exponential_distribution.hpp>
 #include <boost/random/gamma_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
 #include <boost/random/uniform_int_distribution.hpp>
 
+#include "engine/block_ciphers.hpp"
 #include "kernels/elementary.hpp"
 #include "kernels/instruction_set.hpp"
 
@@ -23,9 +22,7 @@ constexpr Index half = batch / 2;
 }  // namespace
 
 Rng::Block Rng::next_block() {
-  const auto bits = r123::Philox4x64{}({{counter_[0]++, counter_[1], counter_[2], counter_[3]}},
-                                       {{key_[0], key_[1]}});
-  return {bits[0], bits[1], bits[2], bits[3]};
+  return philox({counter_[0]++, counter_[1], counter_[2], counter_[3]}, key_);
 }
 
 Index Rng::below(Index count) {
@@ -53,13 +50,12 @@ void Rng::fill_from_uniforms(std::span<double> values, Transform transform) {
     for (Index first = 0; first < values.size(); first += yield) {
       alignas(64) std::array<double, batch> uniforms;
       for (Index block = 0; block < blocks; ++block) {
-        const auto bits = r123::Threefry4x64{}(
-            {{counter[0] + first / yield * blocks + block, counter[1], counter[2], 0}},
-            {{key[0], key[1], 0, 0}});
+        const RandomBlock bits =
+            threefry({counter[0] + first / yield * blocks + block, counter[1], counter[2], 0}, key);
 #pragma GCC unroll 4
         for (Index word = 0; word < 4; ++word) {
           uniforms[word * blocks + block] =
-              std::bit_cast<double>(bits.v[word] >> 12 | std::bit_cast<std::uint64_t>(1.0)) -
+              std::bit_cast<double>(bits[word] >> 12 | std::bit_cast<std::uint64_t>(1.0)) -
               (1 - 0x1p-53);
         }
       }

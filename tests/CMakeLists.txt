@@ -36,5 +36,5 @@ foreach(script IN LISTS program_tests)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT WINNOW=$<TARGET_FILE:winnow> COST 100)
 endforeach()
 # These interrupt runs at a chosen moment, or keep several ranks busy.
-set_tests_properties(test_output test_reproducibility test_calibration test_error_rates
-                     PROPERTIES PROCESSORS 2)
+set_tests_properties(test_output test_calibration test_error_rates PROPERTIES PROCESSORS 2)
+set_tests_properties(test_reproducibility PROPERTIES COST 200)

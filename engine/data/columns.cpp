@@ -1,5 +1,7 @@
 #include "engine/data/columns.hpp"
 
+#include "engine/parallel/threads.hpp"
+
 namespace winnow {
 
 ColumnMoments moments_of(const double* values, const RowSet& rows) {
@@ -15,6 +17,18 @@ ColumnMoments moments_of(const double* values, const RowSet& rows) {
     moments.reach = std::max(moments.reach, std::abs(values[row] - moments.mean));
   }
   return moments;
+}
+
+const SampleShard& Columns::samples() const {
+  static const SampleShard whole;
+  return whole;
+}
+
+void Columns::moments_from(Index first, const RowSet& rows, Index threads,
+                           std::span<ColumnMoments> out) const {
+  split_over_threads(out.size(), threads, [&](Index at, Index last) {
+    for (; at < last; ++at) out[at] = moments(first + at, rows);
+  });
 }
 
 }  // namespace winnow

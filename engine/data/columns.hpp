@@ -3,7 +3,7 @@
 #include <cmath>
 #include <memory>
 
-#include "engine/data/rows.hpp"
+#include "engine/data/sample_shard.hpp"
 #include "kernels/packed.hpp"
 
 namespace winnow {
@@ -70,17 +70,19 @@ class ColumnAlgebra {
 /// Columns that are only for prediction can be subtracted, but not scored.
 enum class ColumnUse { fitting, prediction };
 
-/// Some markers of some individuals, as read.
+/// Some markers of some individuals, as read. If ranks divide the rows, a copy holds the own ones,
+/// and all else, its algebra too, is collective over them.
 class Columns {
  public:
   virtual ~Columns() = default;
 
   virtual Index rows() const = 0;
-  /// A multiple of 64.
+  virtual const SampleShard& samples() const;
+  /// Of a copy; a multiple of 64.
   virtual Index column_bytes() const = 0;
   virtual void copy_column(Index slot, std::byte* out) const = 0;
 
-  /// Columns of this kind, from copies that lie one after another.
+  /// Columns of this kind with all rows, from copies that lie one after another.
   virtual std::unique_ptr<Columns> from_copies(std::span<const kernels::Tile> copies,
                                                ColumnUse use) const = 0;
   /// Writes padded_rows() values, with NaN for missing.
@@ -88,6 +90,9 @@ class Columns {
   /// Whether a column's copy is its Tiles of hard calls.
   virtual bool holds_calls() const { return false; }
   virtual ColumnMoments moments(Index slot, const RowSet& rows) const = 0;
+  /// The same for consecutive slots.
+  virtual void moments_from(Index first, const RowSet& rows, Index threads,
+                            std::span<ColumnMoments> out) const;
   /// Keeps references to `rows` and `means`.
   virtual std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows, std::span<const double> means,
                                                  Index threads) const = 0;

@@ -97,7 +97,7 @@ class DenseColumns::Algebra final : public ColumnAlgebra {
   kernels::AlignedVector<double> scratch_;
 };
 
-DenseColumns::DenseColumns(Index rows, kernels::AlignedVector<double> values)
+DenseColumns::DenseColumns(Index rows, SharedArray<double> values)
     : rows_(rows), values_(std::move(values)), complete_(values_.size() / padded_rows(rows)) {
   for (Index slot = 0; slot < complete_.size(); ++slot) {
     complete_[slot] = std::ranges::none_of(std::span(this->values(slot), rows_),
@@ -111,9 +111,9 @@ void DenseColumns::copy_column(Index slot, std::byte* out) const {
 
 std::unique_ptr<Columns> DenseColumns::from_copies(std::span<const kernels::Tile> copies,
                                                    ColumnUse /*use*/) const {
-  const auto* first = reinterpret_cast<const double*>(copies.data());
-  return std::make_unique<DenseColumns>(
-      rows_, kernels::AlignedVector<double>(first, first + copies.size_bytes() / sizeof(double)));
+  SharedArray<double> values(copies.size_bytes() / sizeof(double), {});
+  std::copy_n(reinterpret_cast<const double*>(copies.data()), values.size(), values.data());
+  return std::make_unique<DenseColumns>(rows_, std::move(values));
 }
 
 void DenseColumns::expand(Index slot, double* out) const {

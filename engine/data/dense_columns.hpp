@@ -1,6 +1,7 @@
 #pragma once
 
 #include "engine/data/columns.hpp"
+#include "engine/parallel/shared_array.hpp"
 
 namespace winnow {
 
@@ -8,7 +9,7 @@ namespace winnow {
 class DenseColumns final : public Columns {
  public:
   /// `values` holds columns of padded_rows(rows) entries one after another; NaN is missing.
-  DenseColumns(Index rows, kernels::AlignedVector<double> values);
+  DenseColumns(Index rows, SharedArray<double> values);
 
   Index rows() const override { return rows_; }
   Index column_bytes() const override { return padded_rows(rows_) * sizeof(double); }
@@ -27,7 +28,7 @@ class DenseColumns final : public Columns {
   const double* values(Index slot) const { return values_.data() + slot * padded_rows(rows_); }
 
   Index rows_;
-  kernels::AlignedVector<double> values_;
+  SharedArray<double> values_;
   std::vector<bool> complete_;
 };
 

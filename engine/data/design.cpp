@@ -22,9 +22,11 @@ Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariate
       norms_(shard().markers()),
       reaches_(norms_.size()) {
   const auto individuals = static_cast<double>(rows_.size());
-  split_over_threads(means_.size(), threads, [&](Index first, Index last) {
-    for (Index slot = first; slot < last; ++slot) {
-      const ColumnMoments moments = genotypes_.columns->moments(slot, rows_);
+  std::vector<ColumnMoments> batch;
+  for (Index slot = 0; slot < means_.size();) {
+    batch.resize(std::min<Index>(8192, means_.size() - slot));
+    genotypes_.columns->moments_from(slot, rows_, threads, batch);
+    for (const ColumnMoments& moments : batch) {
       // The margin keeps a marker that is exactly at the limit, whichever allele is counted.
       const double minor_frequency = std::min(moments.mean, 2 - moments.mean) / 2 + 1e-12;
       const bool too_rare = least_frequency > 0 && minor_frequency < least_frequency;
@@ -33,8 +35,9 @@ Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariate
         scales_[slot] = std::sqrt(individuals / moments.squared_deviations);
         reaches_[shard().marker(slot)] = scales_[slot] * moments.reach;
       }
+      ++slot;
     }
-  });
+  }
   compute_loadings(threads);
 
   const std::vector<double> weighted =
@@ -57,6 +60,7 @@ Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariate
 
 std::vector<double> Design::weighted_norms(Index threads) const {
   std::vector<double> norms(means_.size());
+  if (!genotypes_.columns->samples().is_whole()) threads = 1;
   split_over_threads(norms.size(), threads, [&](Index first, Index last) {
     const auto algebra = genotypes_.columns->algebra(rows_, means_, 1);
     Residual column{rows_.zeros(), {}};

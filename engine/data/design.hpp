@@ -17,6 +17,11 @@ struct Genotypes {
   std::unique_ptr<Columns> candidates{};
   /// How many usable markers screening has taken away.
   Index screened_out = 0;
+
+  /// How many ranks divide them.
+  Index ranks() const { return shard.team().size() * columns->samples().group().size(); }
+  /// How many of `threads` may form products side by side: only one may talk to the team.
+  Index independent(Index threads) const { return ranks() == 1 ? threads : 1; }
 };
 
 /// The markers as one analysis sees them: centred over its individuals, scaled to variance 1, and

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/parallel/ledger.hpp"
 #include "engine/parallel/threads.hpp"
 #include "kernels/indexing.hpp"
 #include "kernels/short_dots.hpp"
@@ -20,11 +21,17 @@ DesignAlgebra::DesignAlgebra(const Design& design, Index threads)
       threads_(threads),
       columns_(design.genotypes().columns->algebra(design.rows(), design.means(), threads)),
       lent_(design, lent_bytes),
-      shared_(design, *columns_),
+      shared_(design, *columns_, design.genotypes().columns->samples()),
       dealt_(design.shard()) {}
+
+void DesignAlgebra::reunite(Residual& residual) const {
+  if (std::exchange(residual.unprojected.is_divided, false))
+    design_.genotypes().columns->samples().share(residual.unprojected.values);
+}
 
 void DesignAlgebra::gram(std::span<const Index> rows, std::span<const Index> markers,
                          std::span<double> out) {
+  const Timed timed(Phase::scoring);
   dealt_.deal(markers, rows.size(), out);
   const std::span columns = lent_.fetch(rows);
   for (Index row = 0; row < rows.size(); ++row) {
@@ -57,12 +64,15 @@ void DesignAlgebra::weighted_products(const DesignColumn& column, double* out) {
 }
 
 void DesignAlgebra::subtract(std::span<const Effect> changes, Residual& residual) {
+  if (changes.empty()) return;
   if (changes.size() > steps_.size()) return shared_.subtract(changes, residual);
-  if (!changes.empty()) columns_->subtract(begin_update(changes, residual), residual.unprojected);
+  const Timed timed(Phase::updating);
+  columns_->subtract(begin_update(changes, residual), residual.unprojected);
 }
 
 void DesignAlgebra::subtract_and_score(std::span<const Effect> changes, Residual& residual,
                                        std::span<const Index> markers, std::span<double> out) {
+  const Timed timed(Phase::scoring);
   dealt_.deal(markers, 1, out);
   subtract_and_score_own(changes, residual, 0);
   dealt_.exchange();
@@ -71,6 +81,7 @@ void DesignAlgebra::subtract_and_score(std::span<const Effect> changes, Residual
 void DesignAlgebra::subtract_and_score(std::span<const std::vector<Effect>> changes,
                                        std::span<Residual> residuals,
                                        std::span<const Index> markers, std::span<double> out) {
+  const Timed timed(Phase::scoring);
   dealt_.deal(markers, residuals.size(), out);
   for (Index row = 0; row < residuals.size(); ++row)
     subtract_and_score_own(changes[row], residuals[row], row);
@@ -91,6 +102,7 @@ void DesignAlgebra::subtract_and_score_own(std::span<const Effect> changes, Resi
 
 void DesignAlgebra::score(const Residual& residual, std::span<const Index> markers,
                           Precision precision, std::span<double> out) {
+  const Timed timed(Phase::scoring);
   if (design_.is_weighted()) design_.weigh(residual.unprojected, scratch_);
   for (Index first = 0; first < markers.size(); first += markers_at_once) {
     const Index count = std::min(markers_at_once, markers.size() - first);

@@ -7,13 +7,21 @@
 namespace winnow {
 
 /// Products with the Design's matrix X. Each is collective over the team: ranks and threads
-/// divide the markers, and every rank gets the whole answer, with the same bits however it was
-/// divided. Holds scratch memory, so each job's thread needs its own. Lists of markers ascend.
+/// divide the markers and the rows, and every rank gets the whole answer, with the same bits
+/// however it was divided. Holds scratch memory, so each job's thread needs its own. Lists of
+/// markers ascend.
 class DesignAlgebra {
  public:
   DesignAlgebra(const Design& design, Index threads);
 
   const Design& design() const { return design_; }
+
+  /// Between these, the residual does not travel between sample shards, and so is fit only for this
+  /// class.
+  void divide(Residual& residual) const {
+    residual.unprojected.is_divided = !design_.is_weighted();
+  }
+  void reunite(Residual& residual) const;
 
   /// out = X[, rows]' X[, markers], row after row. At most LentColumns::most_at_once rows.
   void gram(std::span<const Index> rows, std::span<const Index> markers, std::span<double> out);

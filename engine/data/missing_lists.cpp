@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <limits>
 
-#include "engine/parallel/threads.hpp"
-
 namespace winnow {
 
 MissingLists::MissingLists(const TileMatrix& matrix, Index threads)
     : widths_needed_(matrix.slots()) {
-  const auto for_each_panel = [&](auto visit) {
-    split_over_threads(matrix.slots(), threads, [&](Index first, Index last) {
+  const auto for_each_panel = [&](const Communicator& holders, auto visit) {
+    fill_together(holders, matrix.slots(), threads, [&](Index first, Index last) {
       for (Index panel = 0; panel < matrix.panels(); ++panel) {
         for (Index slot = first; slot < last; ++slot) {
           visit(slot, matrix.offset(slot, panel), matrix.part(slot, panel));
@@ -19,7 +17,7 @@ MissingLists::MissingLists(const TileMatrix& matrix, Index threads)
     });
   };
 
-  for_each_panel([&](Index slot, Index /*start*/, std::span<const kernels::Tile> codes) {
+  for_each_panel({}, [&](Index slot, Index /*start*/, std::span<const kernels::Tile> codes) {
     if (!kernels::has_missing(codes)) return;
     const auto counts = kernels::count_codes(codes, kernels::full_panel.data());
     const Index needed = divide_up(counts[kernels::missing_code], codes.size());
@@ -28,12 +26,14 @@ MissingLists::MissingLists(const TileMatrix& matrix, Index threads)
   choose_width();
   if (width_ == 0) return;
 
-  entries_.resize(matrix.slots() * matrix.column_tiles() * width_);
-  for_each_panel([&](Index slot, Index start, std::span<const kernels::Tile> codes) {
-    if (overflows(slot)) return;
-    std::uint16_t* entry = &entries_[start * width_];
-    kernels::for_each_missing(codes, [&](Index row) { *entry++ = first_row + row; });
-  });
+  entries_ = {matrix.slots() * matrix.column_tiles() * width_, matrix.holders()};
+  for_each_panel(matrix.holders(),
+                 [&](Index slot, Index start, std::span<const kernels::Tile> codes) {
+                   std::uint16_t* entry = entries_.data() + start * width_;
+                   std::fill_n(entry, codes.size() * width_, 0);
+                   if (overflows(slot)) return;
+                   kernels::for_each_missing(codes, [&](Index row) { *entry++ = first_row + row; });
+                 });
 }
 
 void MissingLists::choose_width() {

@@ -13,6 +13,7 @@ class MissingLists {
   static constexpr Index first_row = 16;
 
   MissingLists() = default;
+  /// Collective over the matrix's holders.
   MissingLists(const TileMatrix& matrix, Index threads);
 
   /// Entries per tile.
@@ -29,7 +30,7 @@ class MissingLists {
   Index width_ = 0;
   bool any_overflows_ = false;
   std::vector<std::uint8_t> widths_needed_;
-  kernels::AlignedVector<std::uint16_t> entries_;
+  SharedArray<std::uint16_t> entries_;
 };
 
 }  // namespace winnow

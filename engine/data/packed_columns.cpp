@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "engine/data/packed_products.hpp"
+#include "engine/parallel/ledger.hpp"
 #include "engine/parallel/threads.hpp"
 #include "kernels/dense.hpp"
 #include "kernels/elementary.hpp"
@@ -43,9 +44,11 @@ class PackedAlgebra final : public ColumnAlgebra {
   }
 
   void gram(CentredColumn column, std::span<const Index> slots, double* out) override {
-    const Split split = multiply(
-        slots, std::min(row_parts_, threads_for(slots)),
-        [=, mask = rows_.mask().data()](Share& share) { share.products.aim_at(column, mask); });
+    const Split split = multiply(slots, std::min(row_parts_, threads_for(slots)),
+                                 [=, mask = rows_.mask().data()](Share& share) {
+                                   share.total = 0;
+                                   share.products.aim_at(column, mask);
+                                 });
     const double mean = column.mean;
     centre(split, slots, {1, mean, 0}, mean * static_cast<double>(rows_.size()), out,
            [=](std::int64_t sum) {
@@ -57,14 +60,13 @@ class PackedAlgebra final : public ColumnAlgebra {
   }
 
   void subtract(std::span<const ColumnStep> steps, RowVector& vector) override {
-    update_panels(vector, [this, steps, values = vector.values.data()](Index panel, Share& share) {
-      subtract_in(panel, steps, values, share);
-    });
+    update_panels(subtraction(steps, vector));
+    settle(vector);
   }
 
   void subtract_rounded(std::span<const ColumnStep> steps, double unit,
                         RowVector& vector) override {
-    update_panels(vector, [=, this, values = vector.values.data()](Index panel, Share& share) {
+    update_panels([=, this, values = vector.values.data()](Index panel, Share& share) {
       const TileMatrix& matrix = columns_.matrix();
       const Index tiles = matrix.panel_tiles(panel);
       std::array<kernels::RoundedUpdate, most_rounded_steps> updates;
@@ -81,12 +83,13 @@ class PackedAlgebra final : public ColumnAlgebra {
           std::memcpy(updates[at].units_of_code.data(), &units, sizeof units);
         }
       });
-      const Index first = matrix.first_tile(panel);
+      const Index first = matrix.place(panel);
       const double largest = kernels::packed_kernels().subtract_rounded(
           updates.data(), steps.size(), unit, &rows_.mask()[first], tiles,
           values + first * kernels::tile_rows);
       share.largest = std::max(share.largest, largest);
     });
+    settle(vector);
   }
 
   /// Each panel is rounded straight after its update, so the unit must come from a bound.
@@ -96,15 +99,13 @@ class PackedAlgebra final : public ColumnAlgebra {
     double bound = vector.largest;
     for (const ColumnStep& one : steps) bound += 2 * std::abs(one.step);
     if (threads_for(slots) >= 2 * row_parts_) {  // several threads would update each panel
-      subtract(steps, vector);
+      update_panels(subtraction(steps, vector));
       score_rounded(vector.values, bound, slots, out);
-      return;
+    } else {
+      score_rounded(vector.values, bound, slots, out, subtraction(steps, vector));
     }
-    score_rounded(vector.values, bound, slots, out,
-                  [this, steps, values = vector.values.data()](Index panel, Share& share) {
-                    subtract_in(panel, steps, values, share);
-                  });
     vector.largest = take_largest();
+    if (!vector.is_divided) columns_.samples().share(vector.values);
   }
 
  private:
@@ -120,6 +121,18 @@ class PackedAlgebra final : public ColumnAlgebra {
     Index first_slot(Index part, Index slots) const { return slots * part / column_parts; }
   };
 
+  struct Subtraction {
+    const PackedAlgebra* algebra;
+    std::span<const ColumnStep> steps;
+    double* values;
+    void operator()(Index panel, Share& share) const {
+      algebra->subtract_in(panel, steps, values, share);
+    }
+  };
+
+  Subtraction subtraction(std::span<const ColumnStep> steps, RowVector& vector) const {
+    return {this, steps, vector.values.data()};
+  }
   Index first_panel(Index part, Index parts) const {
     return columns_.matrix().panels() * part / parts;
   }
@@ -128,18 +141,23 @@ class PackedAlgebra final : public ColumnAlgebra {
   }
 
   template <class Update>
-  void update_panels(RowVector& vector, Update update) {
+  void update_panels(Update update) {
     in_parallel(row_parts_, [=, this](Index part) {
       for (Index panel = first_panel(part, row_parts_); panel < first_panel(part + 1, row_parts_);
            ++panel) {
         update(panel, shares_[part]);
       }
     });
+  }
+
+  void settle(RowVector& vector) {
     vector.largest = take_largest();
+    columns_.samples().settle(vector);
   }
 
   void subtract_in(Index panel, std::span<const ColumnStep> steps, double* values,
                    Share& share) const {
+    const Timed timed(Phase::updating);
     share.updates.resize(steps.size());
     std::ranges::transform(steps, share.updates.begin(), [&](const ColumnStep& one) {
       const double mean = one.column.mean;
@@ -147,7 +165,7 @@ class PackedAlgebra final : public ColumnAlgebra {
           columns_.part(one.column, panel).data(),
           {-mean * one.step, (1 - mean) * one.step, (2 - mean) * one.step, 0}};
     });
-    const Index first = columns_.matrix().first_tile(panel);
+    const Index first = columns_.matrix().place(panel);
     const double largest = kernels::packed_kernels().subtract(
         share.updates.data(), steps.size(), &rows_.mask()[first],
         columns_.matrix().panel_tiles(panel), values + first * kernels::tile_rows);
@@ -162,7 +180,8 @@ class PackedAlgebra final : public ColumnAlgebra {
     return largest;
   }
 
-  /// Leaves the sums of each part of the columns in the first of its shares.
+  /// Leaves the sums of each part of the columns in the first of its shares, and the operand's
+  /// total in the first of all.
   template <class Aim>
   Split multiply(std::span<const Index> slots, Index row_parts, Aim aim) {
     const Split split{row_parts, std::max<Index>(1, threads_for(slots) / row_parts)};
@@ -179,8 +198,27 @@ class PackedAlgebra final : public ColumnAlgebra {
     for (Index index = 0; index < row_parts * split.column_parts; ++index) {
       if (index % row_parts == 0) continue;
       shares_[index - index % row_parts].products.absorb(shares_[index].products);
+      if (index < row_parts) shares_[0].total += shares_[index].total;
     }
+    if (!columns_.samples().is_whole()) add_other_ranks(split);
     return split;
+  }
+
+  /// In one message, of integers that doubles hold exactly. It also carries each rank's largest
+  /// entry after an update.
+  void add_other_ranks(Split split) {
+    const Communicator& group = columns_.samples().group();
+    message_.assign(group.size(), 0);
+    message_[group.rank()] = take_largest();
+    message_.push_back(static_cast<double>(shares_[0].total));
+    for (Index part = 0; part < split.column_parts; ++part)
+      shares_[part * split.row_parts].products.append_sums(message_);
+    group.sum(message_);
+    shares_[0].largest = std::ranges::max(std::span(message_).first(group.size()));
+    const double* next = &message_[group.size()];
+    shares_[0].total = static_cast<std::int64_t>(*next++);
+    for (Index part = 0; part < split.column_parts; ++part)
+      next = shares_[part * split.row_parts].products.take_sums(next);
   }
 
   /// Turns integer sums of codes into products of centred columns.
@@ -199,7 +237,7 @@ class PackedAlgebra final : public ColumnAlgebra {
         values[at] = sums[4 * at] * plane_weights[0] + sums[4 * at + 1] * plane_weights[1] +
                      sums[4 * at + 2] * plane_weights[2] - means[slot] * operand_total;
       });
-      if (!columns_.missing().any()) continue;
+      if (!columns_.may_lack_calls()) continue;
       kernels::for_each_indexed(own, [=](Index at, Index slot) {
         values[at] += (means[slot] - kernels::missing_code) * missing_value(missing_sums[at]);
       });
@@ -220,10 +258,8 @@ class PackedAlgebra final : public ColumnAlgebra {
         share.total += share.products.aim_at(panel, values.data(), 1 / unit);
       }
     });
-    std::int64_t total = 0;
-    for (Index part = 0; part < row_parts_; ++part) total += shares_[part].total;
     const auto value = [=](std::int64_t units) { return unit * static_cast<double>(units); };
-    centre(split, slots, {unit, 0x100 * unit, 0x10000 * unit}, value(total), out, value);
+    centre(split, slots, {unit, 0x100 * unit, 0x10000 * unit}, value(shares_[0].total), out, value);
     return unit;
   }
 
@@ -233,15 +269,37 @@ class PackedAlgebra final : public ColumnAlgebra {
   Index row_parts_;
   std::vector<Share> shares_;
   kernels::AlignedVector<double> remainder_;
+  std::vector<double> message_;
 };
+
+constexpr Index code_count = 4;
+
+ColumnMoments moments_of_counts(const double* counts) {
+  const auto [zeros, ones, twos] = std::array{
+      static_cast<Index>(counts[0]), static_cast<Index>(counts[1]), static_cast<Index>(counts[2])};
+  const Index called = zeros + ones + twos;
+  if (called == 0) return {};
+  const Index sum = ones + 2 * twos;
+  const Index squares = ones + 4 * twos;
+  const auto per_call = [&](Index total) {
+    return static_cast<double>(total) / static_cast<double>(called);
+  };
+  return {called, per_call(sum), per_call(called * squares - sum * sum),
+          1 + std::abs(per_call(sum) - 1)};
+}
 
 }  // namespace
 
 std::unique_ptr<Columns> PackedColumns::from_copies(std::span<const Tile> copies,
                                                     ColumnUse use) const {
-  TileMatrix matrix(rows(), copies.size() / matrix_.column_tiles());
+  TileMatrix matrix(SampleShard(rows()), copies.size() / matrix_.column_tiles());
+  kernels::AlignedVector<Tile> column(matrix.column_tiles());
   for (Index slot = 0; slot < matrix.slots(); ++slot) {
-    matrix.set_column(slot, &copies[slot * matrix.column_tiles()]);
+    std::copy_n(&copies[slot * matrix_.column_tiles()], matrix_.column_tiles(),
+                &column[matrix_.place(0)]);
+    samples().share({reinterpret_cast<double*>(column.data()),
+                     std::span(column).size_bytes() / sizeof(double)});
+    matrix.set_column(slot, column.data());
   }
   return std::make_unique<PackedColumns>(std::move(matrix), use, 1);
 }
@@ -252,26 +310,34 @@ void PackedColumns::expand(Index slot, double* out) const {
     const kernels::ColumnUpdate update{matrix_.part(slot, panel).data(), {0, -1, -2, NAN}};
     kernels::packed_kernels().subtract(&update, 1, kernels::full_panel.data(),
                                        matrix_.panel_tiles(panel),
-                                       out + matrix_.first_tile(panel) * kernels::tile_rows);
+                                       out + matrix_.place(panel) * kernels::tile_rows);
+  }
+  samples().share({out, padded_rows(rows())});
+}
+
+void PackedColumns::count_codes(Index slot, const RowSet& rows, double* counts) const {
+  for (Index panel = 0; panel < matrix_.panels(); ++panel) {
+    const auto more =
+        kernels::count_codes(matrix_.part(slot, panel), &rows.mask()[matrix_.place(panel)]);
+    for (Index code = 0; code < code_count; ++code) counts[code] += static_cast<double>(more[code]);
   }
 }
 
 ColumnMoments PackedColumns::moments(Index slot, const RowSet& rows) const {
-  std::array<Index, 4> counts{};
-  for (Index panel = 0; panel < matrix_.panels(); ++panel) {
-    const auto more =
-        kernels::count_codes(matrix_.part(slot, panel), &rows.mask()[matrix_.first_tile(panel)]);
-    std::ranges::transform(counts, more, counts.begin(), std::plus{});
-  }
-  const Index called = counts[0] + counts[1] + counts[2];
-  if (called == 0) return {};
-  const Index sum = counts[1] + 2 * counts[2];
-  const Index squares = counts[1] + 4 * counts[2];
-  const auto per_call = [&](Index total) {
-    return static_cast<double>(total) / static_cast<double>(called);
-  };
-  return {called, per_call(sum), per_call(called * squares - sum * sum),
-          1 + std::abs(per_call(sum) - 1)};
+  std::array<double, code_count> counts{};
+  count_codes(slot, rows, counts.data());
+  samples().group().sum(counts);
+  return moments_of_counts(counts.data());
+}
+
+void PackedColumns::moments_from(Index first, const RowSet& rows, Index threads,
+                                 std::span<ColumnMoments> out) const {
+  std::vector<double> counts(code_count * out.size());
+  split_over_threads(out.size(), threads, [&](Index at, Index last) {
+    for (; at < last; ++at) count_codes(first + at, rows, &counts[code_count * at]);
+  });
+  samples().group().sum(counts);
+  for (Index at = 0; at < out.size(); ++at) out[at] = moments_of_counts(&counts[code_count * at]);
 }
 
 std::unique_ptr<ColumnAlgebra> PackedColumns::algebra(const RowSet& rows,

@@ -12,7 +12,8 @@ class PackedColumns final : public Columns {
       : matrix_(std::move(matrix)),
         missing_(use == ColumnUse::fitting ? MissingLists(matrix_, threads) : MissingLists()) {}
 
-  Index rows() const override { return matrix_.rows(); }
+  Index rows() const override { return samples().rows(); }
+  const SampleShard& samples() const override { return matrix_.samples(); }
   Index column_bytes() const override { return matrix_.column_tiles() * sizeof(kernels::Tile); }
   void copy_column(Index slot, std::byte* out) const override {
     matrix_.copy_column(slot, reinterpret_cast<kernels::Tile*>(out));
@@ -22,6 +23,8 @@ class PackedColumns final : public Columns {
   void expand(Index slot, double* out) const override;
   bool holds_calls() const override { return true; }
   ColumnMoments moments(Index slot, const RowSet& rows) const override;
+  void moments_from(Index first, const RowSet& rows, Index threads,
+                    std::span<ColumnMoments> out) const override;
   std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows, std::span<const double> means,
                                          Index threads) const override;
 
@@ -33,7 +36,13 @@ class PackedColumns final : public Columns {
   }
   const MissingLists& missing() const { return missing_; }
 
+  /// Here or on another rank.
+  bool may_lack_calls() const { return missing_.any() || !samples().is_whole(); }
+
  private:
+  /// Adds how often each code occurs among the own rows.
+  void count_codes(Index slot, const RowSet& rows, double* counts) const;
+
   TileMatrix matrix_;
   MissingLists missing_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/indexing.hpp"
 #include "kernels/instruction_set.hpp"
 
 namespace winnow {
@@ -15,6 +16,11 @@ constexpr Index planes_per_panel =
     kernels::panel_tiles * kernels::byte_fields * kernels::max_planes;
 constexpr Index whole_per_panel =
     MissingLists::first_row + kernels::panel_tiles * kernels::tile_rows;
+
+/// A slot's sums travel as the digits of one number: a vector's planes are bytes, and a column's
+/// sums stay below 2^26.
+int plane_shift(Index planes) { return planes == kernels::max_planes ? 8 : 26; }
+static_assert(6 * kernels::max_rows < 1 << 26);
 
 }  // namespace
 
@@ -38,7 +44,7 @@ std::int32_t* PackedProducts::whole(Index panel) {
 std::int64_t PackedProducts::aim_at(Index panel, const double* values, double scale) {
   const TileMatrix& matrix = columns_.matrix();
   plane_count_ = kernels::max_planes;
-  return kernels_.quantise(values + matrix.first_tile(panel) * kernels::tile_rows, scale,
+  return kernels_.quantise(values + matrix.place(panel) * kernels::tile_rows, scale,
                            matrix.panel_tiles(panel), planes(panel), whole(panel));
 }
 
@@ -49,8 +55,8 @@ void PackedProducts::aim_at(const CentredColumn& column, const Tile* mask) {
   }
   for (Index panel = first_panel_; panel < last_panel_; ++panel) {
     const std::span codes = columns_.part(column, panel);
-    kernels_.unpack(codes.data(), mask + columns_.matrix().first_tile(panel), codes.size(),
-                    plane_count_, planes(panel), whole(panel));
+    kernels_.unpack(codes.data(), mask + columns_.matrix().place(panel), codes.size(), plane_count_,
+                    planes(panel), whole(panel));
   }
 }
 
@@ -59,7 +65,7 @@ void PackedProducts::multiply(std::span<const Index> slots) {
   sums_.resize(slots.size() + dot_overrun);
   missing_sums_.resize(sums_.size());
   std::memset(sums_.data(), 0, std::span(sums_).size_bytes());
-  if (missing.any()) std::ranges::fill(missing_sums_, 0);
+  if (columns_.may_lack_calls()) std::ranges::fill(missing_sums_, 0);
   run_kernel(kernels::Part::codes, slots, sums_.data());
   if (!missing.any_overflows()) return;
 
@@ -107,6 +113,30 @@ void PackedProducts::absorb(const PackedProducts& other) {
     if (!missing.any()) return;
     for (Index at = 0; at < count; ++at) missing_sums_[at] += other.missing_sums_[at];
   });
+}
+
+void PackedProducts::append_sums(std::vector<double>& message) const {
+  const Index count = sums_.size() - dot_overrun;
+  message.resize(message.size() + 2 * count);
+  double* out = std::span(message).last(2 * count).data();
+  const double base = 1 << plane_shift(plane_count_);
+  kernels::for_each(count, [=, sums = sums_.data(), missing = missing_sums_.data()](Index at) {
+    out[at] = sums[at][0] + base * (sums[at][1] + base * sums[at][2]);
+    out[count + at] = static_cast<double>(missing[at]);
+  });
+}
+
+const double* PackedProducts::take_sums(const double* message) {
+  const Index count = sums_.size() - dot_overrun;
+  const int shift = plane_shift(plane_count_);
+  kernels::for_each(count, [=, sums = sums_.data(), missing = missing_sums_.data()](Index at) {
+    auto rest = static_cast<std::int64_t>(message[at]);
+    for (Index plane = 0; plane < 2; ++plane, rest >>= shift)
+      sums[at][plane] = static_cast<std::int32_t>(rest & ((1 << shift) - 1));
+    sums[at][2] = static_cast<std::int32_t>(rest);
+    missing[at] = static_cast<std::int64_t>(message[count + at]);
+  });
+  return message + 2 * count;
 }
 
 }  // namespace winnow

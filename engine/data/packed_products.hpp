@@ -23,6 +23,10 @@ class PackedProducts {
   /// Adds another share's sums to this one's.
   void absorb(const PackedProducts& other);
 
+  /// To add other ranks' sums: they leave as doubles, and come back. Returns their end.
+  void append_sums(std::vector<double>& message) const;
+  const double* take_sums(const double* message);
+
   /// For each slot, its codes times each plane of the operand.
   const kernels::PlaneSums* sums() const { return sums_.data(); }
   /// For each slot, the operand's sum over its missing calls, as the kernels store it in `whole`.

@@ -92,8 +92,7 @@ Partition find_regions(const Design& design, Index threads) {
   const Partition chromosomes(design.genotypes().chromosome_starts);
   std::vector<std::vector<Index>> cuts(chromosomes.size());
   std::atomic<Index> next = 0;
-  // Only one thread of a rank may talk to its team.
-  in_parallel(design.shard().is_whole() ? threads : 1, [&](Index /*thread*/) {
+  in_parallel(design.genotypes().independent(threads), [&](Index /*thread*/) {
     Affinities affinities(design);
     for (Index taken = next++; taken < chromosomes.size(); taken = next++) {
       cuts[taken] = cut(design.usable_in(chromosomes[taken]), affinities);

@@ -12,6 +12,8 @@ constexpr Index padded_rows(Index rows) { return round_up(rows, kernels::tile_ro
 struct RowVector {
   kernels::AlignedVector<double> values;
   double largest = 0;  ///< the largest magnitude among them
+  /// While this holds, updates keep only the rows of the rank's SampleShard current.
+  bool is_divided = false;
 
   /// Becomes the product of two vectors, entry by entry. Either may be this one.
   void multiply(const RowVector& first, const RowVector& second);

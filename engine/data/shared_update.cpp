@@ -1,5 +1,6 @@
 #include "engine/data/shared_update.hpp"
 
+#include "engine/parallel/ledger.hpp"
 #include "kernels/dense.hpp"
 #include "kernels/elementary.hpp"
 #include "kernels/instruction_set.hpp"
@@ -7,6 +8,7 @@
 namespace winnow {
 
 void SharedUpdate::subtract(std::span<const Effect> changes, Residual& residual) {
+  const Timed timed(Phase::updating);
   for (Index first = 0; first < changes.size(); first += steps_.size()) {
     subtract_batch(changes.subspan(first, std::min(steps_.size(), changes.size() - first)),
                    residual);
@@ -49,14 +51,18 @@ void SharedUpdate::subtract_batch(std::span<const Effect> changes, Residual& res
   if (is_whole) {
     columns_.subtract_rounded(steps, unit, vector);
   } else {
-    auto& message = own_part_.values;
-    message.assign(vector.values.size(), 0);
+    own_part_.values.resize(vector.values.size());
+    const std::span part = samples_.own(std::span(own_part_.values));
+    std::ranges::fill(part, 0);
     columns_.subtract_rounded(steps, unit, own_part_);
-    message.insert(message.end(), coordinates_.begin(), coordinates_.end());
-    shard.team().sum(message);
-    std::ranges::copy(std::span(message).last(coordinates_.size()), coordinates_.begin());
-    kernels::add_scaled(1, message.data(), vector.values);
-    vector.largest = kernels::largest_magnitude(vector.values);
+    message_.assign(part.begin(), part.end());
+    message_.insert(message_.end(), coordinates_.begin(), coordinates_.end());
+    shard.team().sum(message_);
+    std::ranges::copy(std::span(message_).last(coordinates_.size()), coordinates_.begin());
+    const std::span rows = samples_.own(std::span(vector.values));
+    kernels::add_scaled(1, message_.data(), rows);
+    vector.largest = kernels::largest_magnitude(rows);
+    samples_.settle(vector);
   }
   for (Index at = 0; at < coordinates_.size(); ++at) residual.coordinates[at] -= coordinates_[at];
 }

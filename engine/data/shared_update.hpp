@@ -9,8 +9,9 @@ namespace winnow {
 /// their sum, so the parts add up exactly, to the same bits on any ranks.
 class SharedUpdate {
  public:
-  /// `columns` holds the Design's markers, for any individuals.
-  SharedUpdate(const Design& design, ColumnAlgebra& columns) : design_(design), columns_(columns) {}
+  /// `columns` holds the Design's markers, for any individuals, who are divided as `samples` says.
+  SharedUpdate(const Design& design, ColumnAlgebra& columns, const SampleShard& samples)
+      : design_(design), columns_(columns), samples_(samples) {}
 
   /// Collective over the team. `changes` ascend. The coordinates may be left out.
   void subtract(std::span<const Effect> changes, Residual& residual);
@@ -20,9 +21,11 @@ class SharedUpdate {
 
   const Design& design_;
   ColumnAlgebra& columns_;
+  const SampleShard& samples_;
   std::vector<ColumnStep> steps_ = std::vector<ColumnStep>(most_rounded_steps);
   std::vector<double> coordinates_;
-  RowVector own_part_;
+  RowVector own_part_{{}, 0, true};
+  std::vector<double> message_;
 };
 
 }  // namespace winnow

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/aligned_vector.hpp"
+#include "engine/data/sample_shard.hpp"
+#include "engine/parallel/shared_array.hpp"
 #include "kernels/packed.hpp"
 
 namespace winnow {
@@ -12,19 +13,23 @@ namespace winnow {
 /// memory.
 class TileMatrix {
  public:
-  /// The tiles are unset.
-  TileMatrix(Index rows, Index slots)
-      : rows_(rows),
+  /// It holds the shard's rows alone. The tiles are unset. Collective over the holders.
+  TileMatrix(SampleShard samples, Index slots, const Communicator& holders = {})
+      : samples_(std::move(samples)),
         slots_(slots),
-        column_tiles_(divide_up(rows, kernels::tile_rows)),
+        first_place_(samples_.first_tile()),
+        column_tiles_(samples_.tiles()),
         panels_(divide_up(column_tiles_, kernels::panel_tiles)),
-        tiles_(slots * column_tiles_) {}
+        tiles_(slots * column_tiles_, holders) {}
 
-  Index rows() const { return rows_; }
+  const SampleShard& samples() const { return samples_; }
+  const Communicator& holders() const { return tiles_.holders(); }
   Index slots() const { return slots_; }
   Index column_tiles() const { return column_tiles_; }
   Index panels() const { return panels_; }
   Index first_tile(Index panel) const { return column_tiles_ * panel / panels_; }
+  /// The same among the tiles of all shards.
+  Index place(Index panel) const { return first_place_ + first_tile(panel); }
   Index panel_tiles(Index panel) const { return first_tile(panel + 1) - first_tile(panel); }
 
   /// How many tiles precede one column's part of a panel.
@@ -42,28 +47,18 @@ class TileMatrix {
   /// Rows beyond the last must hold code 0.
   void set_column(Index slot, const kernels::Tile* column) {
     for (Index panel = 0; panel < panels_; ++panel) {
-      std::copy_n(column + first_tile(panel), panel_tiles(panel), &tiles_[offset(slot, panel)]);
-    }
-  }
-
-  /// For filling row by row: clear(), then set_row() once for each.
-  void clear() { std::ranges::fill(tiles_, kernels::Tile{}); }
-  template <class CodeOfSlot>
-  void set_row(Index row, CodeOfSlot code_of_slot) {
-    const Index panel = ((row / kernels::tile_rows + 1) * panels_ - 1) / column_tiles_;
-    const Index within = row - first_tile(panel) * kernels::tile_rows;
-    kernels::Tile* first = tiles_.data() + offset(0, panel);
-    for (Index slot = 0, stride = panel_tiles(panel); slot < slots_; ++slot) {
-      kernels::set_code(first + slot * stride, within, code_of_slot(slot));
+      std::copy_n(column + first_tile(panel), panel_tiles(panel),
+                  tiles_.data() + offset(slot, panel));
     }
   }
 
  private:
-  Index rows_;
+  SampleShard samples_;
   Index slots_;
+  Index first_place_;
   Index column_tiles_;
   Index panels_;
-  kernels::AlignedVector<kernels::Tile> tiles_;
+  SharedArray<kernels::Tile> tiles_;
 };
 
 }  // namespace winnow

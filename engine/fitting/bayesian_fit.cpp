@@ -125,6 +125,10 @@ class Fit : FitContext {
         if (!live.done) examine(live);
       }
     }
+    if (!is_extensible()) return;
+    for (const LiveJobs& live : batch) {
+      for (const Farm::Ticket ticket : chain_tickets(live)) farm_.archive_chain(ticket);
+    }
   }
 
   void add_approximation(LiveJobs& live) {
@@ -138,6 +142,8 @@ class Fit : FitContext {
     farm_.set_target(live.tickets.back(), Farm::open_ended);
   }
 
+  bool is_extensible() const { return !options.is_for_prediction && !options.is_permuted; }
+
   void add_chains(LiveJobs& live) {
     Snapshot start;
     if (options.method == Method::gibbs_from_variational) {
@@ -147,11 +153,14 @@ class Fit : FitContext {
     Index furthest = 0;
     for (Index chain = 0; chain < options.chains; ++chain) {
       live.chains.push_back(nullptr);
-      live.tickets.push_back(farm_.add(job_name(live, fmt::format("chain{}", chain + 1)), [&] {
-        std::unique_ptr<ChainJob> job = make_chain(live, chain, start);
-        live.chains.back() = job.get();
-        return job;
-      }));
+      live.tickets.push_back(farm_.add(
+          job_name(live, fmt::format("chain{}", chain + 1)),
+          [&] {
+            std::unique_ptr<ChainJob> job = make_chain(live, chain, start);
+            live.chains.back() = job.get();
+            return job;
+          },
+          options.schedule.is_fixed() && is_extensible() ? options.schedule.last_length : 0));
       furthest = std::max(furthest, farm_.steps_done(live.tickets.back()));
     }
     // A restored chain can only have passed a length at which the diagnostics failed.
@@ -220,8 +229,10 @@ class Fit : FitContext {
       return workspace;
     }
     workspace.reset();
-    const Index genotype_bytes = genotypes.shard.markers() / genotypes.shard.team().size() *
-                                 genotypes.columns->column_bytes();
+    // A team's caches must be of one size, as filling them is collective.
+    const Index genotype_bytes =
+        genotypes.shard.markers() / genotypes.ranks() *
+        genotypes.columns->samples().group().sum(genotypes.columns->column_bytes());
     const Index cache_bytes = AnalysisOptions{}.cache_bytes + genotype_bytes / 20;
     workspace = std::make_shared<Workspace>(
         genotypes, traits, options.features,

@@ -82,6 +82,14 @@ struct FitOptions {
            is_logistic(trait) || (trait.is_binary && model == nullptr && regression.uses_folds());
   }
   Index jobs_per_trait() const;
+  /// Pairs and kinships need whole columns.
+  bool can_divide_individuals() const { return !features.has_pairs && !permutations.with_kinship; }
+  /// Only a linear model's sweep leaves the residual where it is.
+  Index useful_sample_shards(Index individuals) const {
+    return model == nullptr || has_visits || demands_logistic
+               ? 1
+               : std::max<Index>(1, individuals / 3000);
+  }
   /// Over how many threads or ranks one job can be spread before waiting outweighs the gain.
   Index useful_parts(Index individuals) const;
   ConvergenceLimits limits() const;

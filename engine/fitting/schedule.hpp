@@ -16,6 +16,7 @@ struct Schedule {
   /// the default burn-in, up to a cap.
   static Schedule from(std::optional<Index> iterations, std::optional<Index> burn_in,
                        Index first_kept = 1000);
+  bool is_fixed() const { return first_length == last_length; }
   Index first_at_least(Index sweeps) const;
 };
 

@@ -148,6 +148,7 @@ class WindowedGaussian final : public JointGaussian {
     algebra_ = &algebra;
     if (has_missing_)
       draw_missing_responses(design(), traits_, covariance_, responses_, residuals_, random);
+    for (Residual& residual : residuals_) algebra.divide(residual);
   }
 
   void open(Index window, std::span<const std::uint8_t> is_wanted) override {
@@ -167,7 +168,10 @@ class WindowedGaussian final : public JointGaussian {
 
   void end_sweep(const GroupState& state, CrossProducts& of_effects, RandomPool& random) override {
     const std::span changes = take_changes();
-    for (Index k = 0; k < responses(); ++k) algebra_->subtract(changes[k], residuals_[k]);
+    for (Index k = 0; k < responses(); ++k) {
+      algebra_->subtract(changes[k], residuals_[k]);
+      algebra_->reunite(residuals_[k]);
+    }
     JointGaussian::end_sweep(state, of_effects, random);
   }
 

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <memory>
 
 #include <mpi.h>
 
 #include "engine/error.hpp"
+#include "engine/parallel/ledger.hpp"
 
 namespace winnow {
 namespace {
@@ -15,8 +17,19 @@ template <class T, class Call>
 void in_pieces(std::span<T> items, Call call) {
   constexpr Index piece = Index{1} << 27;
   for (Index at = 0; at < items.size(); at += piece) {
-    call(&items[at], static_cast<int>(std::min(piece, items.size() - at)));
+    const std::span own = items.subspan(at, std::min(piece, items.size() - at));
+    const Timed timed(Phase::communicating);
+    Ledger::count_message(own.size_bytes());
+    call(own.data(), static_cast<int>(own.size()));
   }
+}
+
+template <class T>
+void reduce(std::span<T> values, MPI_Op operation, MPI_Comm group) {
+  in_pieces(values, [&](T* data, int count) {
+    MPI_Allreduce(MPI_IN_PLACE, data, count, std::is_integral_v<T> ? MPI_UINT64_T : MPI_DOUBLE,
+                  operation, group);
+  });
 }
 
 constexpr int letter_tag = 1;
@@ -70,33 +83,41 @@ Communicator Communicator::node() const {
   return Communicator(part);
 }
 
+void* Communicator::allocate_shared(Index bytes) const {
+  Index room = bytes + sizeof(kernels::Tile);
+  void* start = nullptr;
+  MPI_Win window = MPI_WIN_NULL;
+  MPI_Win_allocate_shared(static_cast<MPI_Aint>(is_root() ? room : 0), 1, MPI_INFO_NULL,
+                          handle_->group, static_cast<void*>(&start), &window);
+  MPI_Aint size = 0;
+  int unit = 0;
+  MPI_Win_shared_query(window, 0, &size, &unit, static_cast<void*>(&start));
+  return std::align(sizeof(kernels::Tile), bytes, start, room);
+}
+
 void Communicator::sum(std::span<double> values) const {
-  if (size_ == 1) return;
-  in_pieces(values, [&](double* data, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_DOUBLE, MPI_SUM, handle_->group);
-  });
+  if (size_ > 1) reduce(values, MPI_SUM, handle_->group);
 }
 
 std::uint64_t Communicator::sum(std::uint64_t value) const {
-  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_SUM, handle_->group);
+  if (size_ > 1) reduce(std::span(&value, 1), MPI_SUM, handle_->group);
   return value;
 }
 
 std::uint64_t Communicator::minimum(std::uint64_t value) const {
-  if (size_ > 1) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_UINT64_T, MPI_MIN, handle_->group);
+  if (size_ > 1) reduce(std::span(&value, 1), MPI_MIN, handle_->group);
   return value;
 }
 
 void Communicator::maximum(std::span<double> values) const {
-  if (size_ == 1) return;
-  in_pieces(values, [&](double* data, int count) {
-    MPI_Allreduce(MPI_IN_PLACE, data, count, MPI_DOUBLE, MPI_MAX, handle_->group);
-  });
+  if (size_ > 1) reduce(values, MPI_MAX, handle_->group);
 }
 
 void Communicator::all_gather(std::span<double> values, std::span<const int> counts,
                               std::span<const int> offsets) const {
   if (size_ == 1) return;
+  const Timed timed(Phase::communicating);
+  Ledger::count_message(values.size_bytes());
   MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, values.data(), counts.data(), offsets.data(),
                  MPI_DOUBLE, handle_->group);
 }
@@ -109,7 +130,7 @@ void Communicator::broadcast_bytes(std::span<std::byte> bytes, Index from) const
 }
 
 void Communicator::transfer_bytes(std::span<std::byte> bytes, Index from, Index to) const {
-  if (from == to) return;
+  if (from == to || (rank_ != from && rank_ != to)) return;
   in_pieces(bytes, [&](std::byte* data, int count) {
     if (rank_ == from) MPI_Send(data, count, MPI_BYTE, static_cast<int>(to), 0, handle_->group);
     if (rank_ == to) {
@@ -163,6 +184,7 @@ Mailbox::~Mailbox() {
 
 void Mailbox::post(Index to, std::vector<double> numbers) {
   Posted& one = posted_.emplace_back(Posted{std::move(numbers)});
+  Ledger::count_message(std::span(one.numbers).size_bytes());
   MPI_Isend(one.numbers.data(), static_cast<int>(one.numbers.size()), MPI_DOUBLE,
             static_cast<int>(to), letter_tag, group_.handle_->group, &one.request);
 }

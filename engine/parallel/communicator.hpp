@@ -27,6 +27,8 @@ class Communicator {
   Communicator split(Index colour) const;
   /// The ranks that share this one's memory.
   Communicator node() const;
+  /// For ranks of one node: the same unset bytes for all, on a 64-byte boundary, until MPI ends.
+  void* allocate_shared(Index bytes) const;
 
   /// Sums over ranks. Exact, and so free of their order, if at most one rank's entry is not zero
   /// or all are multiples of one power of two, whose sum fits 53 bits.

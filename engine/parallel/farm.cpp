@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 
+#include "engine/parallel/ledger.hpp"
 #include "engine/parallel/threads.hpp"
 
 namespace winnow {
@@ -38,11 +39,15 @@ bool Farm::takes_one_of_next(Index count, Index skipped) const {
   return (teams_.own_index() + teams - team_of(entries_.size() + skipped)) % teams < count;
 }
 
-Farm::Ticket Farm::add(std::string name, const std::function<std::unique_ptr<Job>()>& make) {
+Farm::Ticket Farm::add(std::string name, const std::function<std::unique_ptr<Job>()>& make,
+                       Index length) {
   const Ticket ticket = entries_.size();
   const Communicator& world = teams_.world();
   Snapshot stored;
-  world.on_root([&] { stored = supervisor_.restore(name); });
+  world.on_root([&] {
+    stored = supervisor_.restore(name);
+    if (stored.empty() && length > 0) stored = supervisor_.recall_chain(name, length);
+  });
   const Index leader = teams_.leader(team_of(ticket));
   pass_snapshot(stored, [&](auto& items) { world.transfer(items, 0, leader); });
 
@@ -56,10 +61,19 @@ Farm::Ticket Farm::add(std::string name, const std::function<std::unique_ptr<Job
   return ticket;
 }
 
+bool Farm::keeps_finished_jobs() const {
+  return teams_.world().any(teams_.world().is_root() && supervisor_.keeps_finished_jobs());
+}
+
+void Farm::archive_chain(Ticket ticket) {
+  if (!keeps_finished_jobs()) return;
+  const Snapshot state = collect(ticket);
+  const Entry& entry = entries_[ticket];
+  teams_.world().on_root([&] { supervisor_.archive_chain(entry.name, state, entry.target); });
+}
+
 void Farm::retire(Ticket ticket, bool work_follows) {
-  const Communicator& world = teams_.world();
-  if (work_follows && world.any(world.is_root() && supervisor_.keeps_finished_jobs()))
-    store(ticket);
+  if (work_follows && keeps_finished_jobs()) store(ticket);
   entries_[ticket].job.reset();
   entries_[ticket].live = false;
 }
@@ -108,6 +122,7 @@ void Farm::advance_for_a_slice() {
   const auto deadline = std::chrono::steady_clock::now() + slice;
   std::atomic<Index> next = 0;
   in_parallel(workers_, [&](Index worker) {
+    const Timed timed(Phase::deciding);
     for (Index taken = next++; taken < queue.size(); taken = next++) {
       while (queue[taken]->steps_left() > 0) {
         queue[taken]->job->advance(worker);
@@ -129,6 +144,7 @@ Snapshot Farm::collect(Ticket ticket, const std::function<Snapshot()>& make) con
 }
 
 void Farm::store(Ticket ticket) {
+  const Timed timed(Phase::checkpointing);
   const Snapshot state = collect(ticket);
   teams_.world().on_root([&] { supervisor_.store(entries_[ticket].name, state); });
 }

@@ -29,8 +29,11 @@ class Farm {
 
   /// Whether this rank's team would take any of `count` jobs, added after `skipped` more.
   bool takes_one_of_next(Index count, Index skipped = 0) const;
-  /// Calls `make` on the team that takes the job, and restores the job if it was stored.
-  Ticket add(std::string name, const std::function<std::unique_ptr<Job>()>& make);
+  /// Calls `make` on the team that takes the job, and restores the job if it was stored; or
+  /// else, if it is a chain of a fixed `length`, from where an earlier run left it.
+  Ticket add(std::string name, const std::function<std::unique_ptr<Job>()>& make, Index length = 0);
+  /// Leaves a chain for such a later run, if repeating it would hurt.
+  void archive_chain(Ticket ticket);
   /// Frees the job. If work follows, it may first be stored.
   void retire(Ticket ticket, bool work_follows);
 
@@ -60,6 +63,7 @@ class Farm {
   };
 
   Index team_of(Ticket ticket) const { return ticket % teams_.count(); }
+  bool keeps_finished_jobs() const;
   void advance_for_a_slice();
   void store(Ticket ticket);
 

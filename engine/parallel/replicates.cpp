@@ -4,12 +4,14 @@
 
 #include "engine/error.hpp"
 #include "engine/parallel/dispatcher.hpp"
+#include "engine/parallel/ledger.hpp"
 #include "engine/parallel/threads.hpp"
 
 namespace winnow {
 namespace {
 
 std::vector<Outcome> attempt(const ReplicateTask::Work& work, std::span<const Index> replicates) {
+  const Timed timed(Phase::deciding);
   try {
     return work(replicates);
   } catch (const InputError&) {

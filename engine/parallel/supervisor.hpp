@@ -29,6 +29,10 @@ class Supervisor {
   virtual void archive(const std::string& /*job*/, const Snapshot& /*outcomes*/) {}
   /// What an earlier run of the same analysis has left, if anything.
   virtual Snapshot recall(const std::string& /*job*/) { return {}; }
+  /// The same for the last state of a chain.
+  virtual void archive_chain(const std::string& /*job*/, const Snapshot& /*state*/,
+                             Index /*sweeps*/) {}
+  virtual Snapshot recall_chain(const std::string& /*job*/, Index /*most_sweeps*/) { return {}; }
 };
 
 /// Thrown on all ranks once every job is stored after a request to stop.

@@ -1,55 +1,51 @@
 #pragma once
 
-#include <optional>
-
 #include "engine/parallel/communicator.hpp"
 
 namespace winnow {
 
-/// What one rank may use.
-struct Resources {
-  Index threads = 1;
-  Index cores = 1;  ///< in the rank's affinity mask
-  Index memory_bytes = 0;
+struct TeamShape {
+  Index marker_shards = 1;
+  Index sample_shards = 1;
+
+  Index ranks() const { return marker_shards * sample_shards; }
 };
 
-/// The least over all ranks. Threads default to the rank's share of its node's cores, and never
-/// exceed the cores that it is bound to.
-Resources survey_resources(const Communicator& world, std::optional<Index> threads_asked);
-
-struct Workload {
-  Index jobs = 1;
-  Index useful_ranks_per_job = 1;
-  Index genotype_bytes = 0;  ///< with all else that a team's ranks divide
-  Index other_bytes = 0;     ///< on each rank
-
-  Index bytes_on_a_rank(Index shards) const { return genotype_bytes / shards + other_bytes; }
+/// The ranks among which one rank's genotypes are divided, or held once.
+struct Placement {
+  Communicator team{};     ///< a whole copy: a grid of the next two
+  Communicator markers{};  ///< those with the same individuals
+  Communicator samples{};  ///< those with the same markers
+  Communicator holders{};  ///< those of other teams with the same part in the same memory
 };
 
-/// The fewest ranks in a team that hold the genotypes, or more if ranks would otherwise lack jobs.
-Index choose_shards(const Workload& work, Index ranks, Index memory_bytes);
-
-/// Ranks in teams of consecutive ranks, each of which holds one copy of the markers.
+/// Ranks in teams of consecutive ranks, each of which has one copy of the genotypes.
 class Teams {
  public:
-  /// As many teams of `shards` as fit; ranks left over join some of them.
-  Teams(Communicator world, Index shards);
-  /// One team of all.
-  explicit Teams(const Communicator& team) : world_(team), count_(1), own_(team) {}
+  /// As many teams as fit; ranks left over give some of them more marker shards. The sample shards
+  /// divide the world's size. Ranks among the `neighbours` hold equal parts once.
+  Teams(Communicator world, TeamShape shape, const Communicator& neighbours);
+  /// One team of all, whose genotypes are loaded already.
+  explicit Teams(const Communicator& team) : world_(team), count_(1), placement_{team} {}
 
   const Communicator& world() const { return world_; }
-  const Communicator& own() const { return own_; }
+  const Communicator& own() const { return placement_.team; }
+  const Placement& placement() const { return placement_; }
   Index count() const { return count_; }
-  Index own_index() const { return team_of(world_.rank()); }
+  Index own_index() const { return world_.rank() / sample_shards_ * count_ / marker_shards(); }
   /// The world rank of a team's root.
-  Index leader(Index team) const { return divide_up(team * world_.size(), count_); }
+  Index leader(Index team) const {
+    return divide_up(team * marker_shards(), count_) * sample_shards_;
+  }
 
  private:
-  Index team_of(Index rank) const { return rank * count_ / world_.size(); }
+  /// Of all teams.
+  Index marker_shards() const { return world_.size() / sample_shards_; }
 
   Communicator world_;
+  Index sample_shards_ = 1;
   Index count_;
-  Communicator own_;
+  Placement placement_;
 };
 
 }  // namespace winnow

@@ -9,8 +9,9 @@ GeneticValues::Individuals::Individuals(std::span<const Design* const> designs,
     : rows_(RowSet::all(designs[0]->genotypes().*which ? (designs[0]->genotypes().*which)->rows()
                                                        : 0)) {
   for (const Design* design : designs.first(rows() > 0 ? designs.size() : 0)) {
-    auto algebra = (design->genotypes().*which)->algebra(rows_, design->means(), threads);
-    const SharedUpdate update(*design, *algebra);
+    const Columns& columns = *(design->genotypes().*which);
+    auto algebra = columns.algebra(rows_, design->means(), threads);
+    const SharedUpdate update(*design, *algebra, columns.samples());
     parts_.push_back({design->shard().markers(), std::move(algebra), update});
   }
 }

@@ -16,6 +16,8 @@ SweepPlan::SweepPlan(Sampler sampler, const Design& design, const Partition& reg
   // Long windows spare messages and passes over the residual; short ones spare Gram entries.
   Index window_size = sampler == Sampler::plain ? 512 : 1024;
   if (design.rows().size() < 4096) window_size = 384;
+  // So many individuals are divided over nodes, and then each window waits for the network.
+  if (design.rows().size() > 200'000) window_size *= 4;
 
   // Sizes count only the markers that are not set aside.
   const std::vector<Index> usable = design.usable_in({0, regions.markers()});

@@ -15,6 +15,7 @@ void Rule::choose_visits(MarkerRange range, std::span<const Effect> /*effects*/,
 void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,
                     Residual& residual) {
   Window& window = windows_.at(&grid);
+  algebra_.divide(residual);
   previous_.swap(effects);
   effects.clear();
   auto next = previous_.begin();
@@ -32,6 +33,7 @@ void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,
 
   for (const MarkerSet& set : rule.extra_sets()) decide_set(set, rule, window, effects, residual);
   window.finish(residual);
+  algebra_.reunite(residual);
 }
 
 void Sweeper::decide_set(const MarkerSet& set, Rule& rule, Window& window,

@@ -32,9 +32,8 @@ WindowGram::WindowGram(const Design& design, bool few_sweeps, Index threads)
       entries_(first_entry({round_up(markers_, window_size_), 0})) {
   static_assert(block <= LentColumns::most_at_once);
   const Partition all = windows();
-  // Only one thread of a rank may talk to its team.
   split_over_threads(
-      all.size(), design.shard().is_whole() ? threads : 1, [&](Index first, Index last) {
+      all.size(), design.genotypes().independent(threads), [&](Index first, Index last) {
         DesignAlgebra algebra(design, 1);
         std::vector<Index> markers;
         std::vector<double> products(block * window_size_);

@@ -1,7 +1,6 @@
 #include "io/genotypes/converted_genotypes.hpp"
 
 #include "engine/data/dense_columns.hpp"
-#include "engine/parallel/threads.hpp"
 #include "io/bed_format.hpp"
 #include "io/genotypes/bed_columns.hpp"
 #include "io/genotypes/marker_map.hpp"
@@ -45,8 +44,8 @@ LoadedColumns ConvertedGenotypes::load(const GenotypeSelection& selection, Index
   if (is_packed_)
     return {load_bed_columns(scratch_, 0, roster_.size(), selection, threads).columns};
   const Index rows = selection.individuals.size();
-  kernels::AlignedVector<double> values(selection.shard.slots() * padded_rows(rows));
-  split_over_threads(selection.shard.slots(), threads, [&](Index first, Index last) {
+  SharedArray<double> values(selection.shard.slots() * padded_rows(rows), selection.holders);
+  fill_together(selection.holders, selection.shard.slots(), threads, [&](Index first, Index last) {
     constexpr std::array<double, 4> value_of_bed_code{2, NAN, 1, 0};
     std::vector<double> column(roster_.size());
     for (Index slot = first; slot < last; ++slot) {
@@ -55,12 +54,13 @@ LoadedColumns ConvertedGenotypes::load(const GenotypeSelection& selection, Index
           std::as_writable_bytes(std::span(column)).first(starts_[marker + 1] - starts_[marker]);
       scratch_.read(starts_[marker], bytes);
       const bool has_calls = bytes.size() == bed_column_bytes(column.size());
-      std::ranges::transform(
-          selection.individuals, &values[slot * padded_rows(rows)], [&](Index at) {
-            return has_calls
-                       ? value_of_bed_code[std::to_integer<Index>(bytes[at / 4] >> at % 4 * 2) & 3]
-                       : column[at];
-          });
+      double* own = values.data() + slot * padded_rows(rows);
+      std::fill(own + rows, own + padded_rows(rows), 0);
+      std::ranges::transform(selection.individuals, own, [&](Index at) {
+        return has_calls
+                   ? value_of_bed_code[std::to_integer<Index>(bytes[at / 4] >> at % 4 * 2) & 3]
+                   : column[at];
+      });
     }
   });
   return {std::make_unique<DenseColumns>(rows, std::move(values))};

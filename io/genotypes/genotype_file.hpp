@@ -16,11 +16,15 @@ struct GenotypeSelection {
   std::span<const Index> markers;      ///< the file's index of each marker of the Shard
   const Shard& shard;
   ColumnUse use = ColumnUse::fitting;
+  /// As in a Placement. Loading is collective over the holders.
+  Communicator samples{};
+  Communicator holders{};
 };
 
 struct LoadedColumns {
   std::unique_ptr<Columns> columns;
-  /// For a file that no rank reads whole: summed over a team, it is the first file's checksum.
+  /// For a file that no rank reads whole: summed over a team and the holders, it is the first
+  /// file's checksum.
   std::uint64_t checksum_part = 0;
 };
 

@@ -62,16 +62,17 @@ const std::vector<InputFile>& Dataset::files() {
 Genotypes Dataset::load_genotypes(const Teams& teams, Index threads) {
   Genotypes all{Shard(0), nullptr, {}};
   teams.world().agree_on_input(
-      [&] { all = load_slice({0, map_order_.file_indices.size()}, teams.own(), threads); });
+      [&] { all = load_slice({0, map_order_.file_indices.size()}, teams.placement(), threads); });
   all.chromosome_starts = map_order_.chromosome_starts;
   if (!with_candidates_) return all;
   teams.world().agree_on([&] {
     if (records_.candidates().empty()) return;
-    all.candidates = genotypes_
-                         ->load({records_.candidates(), map_order_.file_indices, all.shard,
-                                 ColumnUse::prediction},
-                                threads)
-                         .columns;
+    all.candidates =
+        genotypes_
+            ->load({records_.candidates(), map_order_.file_indices, all.shard,
+                    ColumnUse::prediction, teams.placement().samples, teams.placement().holders},
+                   threads)
+            .columns;
   });
   add_call_rates(*all.columns, all.shard);
   if (all.candidates) add_call_rates(*all.candidates, all.shard);
@@ -86,21 +87,26 @@ Partition Dataset::slices(Index cores) const {
                             cores * (genotypes_->is_packed() ? for_each_core : for_each_core / 8));
 }
 
-Genotypes Dataset::load_slice(MarkerRange markers, const Communicator& team, Index threads) {
-  const Shard shard(markers.size(), team);
+Genotypes Dataset::load_slice(MarkerRange markers, const Placement& placement, Index threads) {
+  const Communicator& team = placement.team;
+  const Shard shard(markers.size(), placement.markers);
   LoadedColumns loaded;
   try {
     team.agree_on([&] {
       loaded = genotypes_->load({records_.individuals(),
                                  {&map_order_.file_indices[markers.first], markers.size()},
-                                 shard},
+                                 shard,
+                                 ColumnUse::fitting,
+                                 placement.samples,
+                                 placement.holders},
                                 threads);
     });
   } catch (const AgreedError& error) {  // of which other teams do not know yet
     if (error.is_bad_input()) throw InputError("{}", error.what());
     throw std::runtime_error(error.what());
   }
-  if (const std::uint64_t part = team.sum(loaded.checksum_part); markers.first == in_checksum_) {
+  if (const std::uint64_t part = placement.holders.sum(team.sum(loaded.checksum_part));
+      markers.first == in_checksum_) {
     files_[0].checksum += part;
     in_checksum_ = markers.last;
   }

@@ -35,12 +35,15 @@ class Dataset {
   Index genotype_bytes() const;
   /// What the lists of its missing calls add, judged by some markers.
   Index missing_list_bytes() const;
-  /// Each rank reads its own blocks. Collective over the world.
+  /// Whether ranks can hold one copy between them; and if it has hard calls, divide its rows.
+  bool can_be_shared() const { return studies_.empty(); }
+  bool is_packed() const { return genotypes_->is_packed(); }
+  /// Each rank reads its own part. Collective over the world.
   Genotypes load_genotypes(const Teams& teams, Index threads);
   /// Ranges of markers that stay in the cache of so many cores.
   Partition slices(Index cores) const;
   /// Without chromosomes or candidates. Collective over the team, whose ranks throw together.
-  Genotypes load_slice(MarkerRange markers, const Communicator& team, Index threads);
+  Genotypes load_slice(MarkerRange markers, const Placement& placement, Index threads);
 
  private:
   Records read_records(const InputOptions& options, Log& log);

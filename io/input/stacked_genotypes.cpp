@@ -69,14 +69,14 @@ class StackedGenotypes final : public GenotypeFile {
     const Index rows = selection.individuals.size();
     const Index slots = selection.shard.slots();
     if (!is_packed()) {
-      kernels::AlignedVector<double> values(slots * padded_rows(rows));
+      SharedArray<double> values(slots * padded_rows(rows), {});
       const std::uint64_t part =
           read(selection, threads, [&](Index slot, std::span<const double> column) {
-            std::ranges::copy(column, &values[slot * padded_rows(rows)]);
+            std::ranges::copy(column, values.data() + slot * padded_rows(rows));
           });
       return {std::make_unique<DenseColumns>(rows, std::move(values)), part};
     }
-    TileMatrix matrix(rows, slots);
+    TileMatrix matrix(SampleShard(rows), slots);
     const std::uint64_t part =
         read(selection, threads, [&](Index slot, std::span<const double> column) {
           kernels::AlignedVector<kernels::Tile> tiles(matrix.column_tiles(), kernels::Tile{});

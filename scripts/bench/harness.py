@@ -80,6 +80,14 @@ def sampling_seconds(out: str) -> float:
         return float(file.attrs["sampling_microseconds"]) / 1e6
 
 
+def timing_of(out: str) -> dict[str, float]:
+    """The mean over ranks of each column of /timing."""
+    import h5py
+
+    with h5py.File(f"{out}.h5") as file:
+        return {name: float(column[:].mean()) for name, column in file["timing"].items()}
+
+
 def winnow(data: Data, *options: object, launcher: Sequence[str] = (), out: str = "fit") -> Fit:
     import h5py
 

@@ -1,9 +1,12 @@
 #include <armadillo>
 
+#include <Random123/philox.h>
+#include <Random123/threefry.h>
 #include <boost/math/distributions/gamma.hpp>
 #include <boost/math/distributions/normal.hpp>
 #include <boost/test/unit_test.hpp>
 
+#include "engine/block_ciphers.hpp"
 #include "engine/random_pool.hpp"
 #include "tests/support/problem.hpp"
 
@@ -86,6 +89,19 @@ BOOST_AUTO_TEST_CASE(positive_normals_have_their_mean_far_into_the_tail) {
     const double exact =
         mean + std::exp(-mean * mean / 2 - log_normal_cdf(mean)) / std::sqrt(2 * arma::datum::pi);
     BOOST_TEST(std::abs(arma::mean(draws) - exact) < 4 * arma::stddev(draws) / std::sqrt(count));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(the_generators_are_those_of_random123) {
+  Rng rng(9, Stream::start);
+  for (Index round = 0; round < 100; ++round) {
+    const RandomBlock words{rng(), rng(), rng(), rng()};
+    const RandomKey key{rng(), rng()};
+    const r123array4x64 counter{{words[0], words[1], words[2], words[3]}};
+    BOOST_TEST(
+        std::ranges::equal(philox(words, key), r123::Philox4x64{}(counter, {{key[0], key[1]}}).v));
+    BOOST_TEST(std::ranges::equal(threefry(words, key),
+                                  r123::Threefry4x64{}(counter, {{key[0], key[1], 0, 0}}).v));
   }
 }
 

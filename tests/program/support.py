@@ -2,6 +2,7 @@
 import csv
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import h5py
@@ -9,8 +10,12 @@ import numpy as np
 import pytest
 
 WINNOW = os.environ["WINNOW"]
-os.environ["OMP_WAIT_POLICY"] = "passive"  # tests share their cores
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
+os.environ.update(OMP_WAIT_POLICY="passive", OMPI_MCA_mpi_yield_when_idle="1")  # tests share cores
+ROOT = Path(__file__).resolve().parents[2]
+DATA = ROOT.parent / "shared" / "data"
+IS_LONG = "WINNOW_LONG_TESTS" in os.environ
+IS_SANITIZED = "ASAN_OPTIONS" in os.environ
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can set this up")
 needs_real_data = pytest.mark.skipif(not DATA.is_dir(), reason="no ../shared/data")
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
@@ -33,6 +38,17 @@ def launch(words, status=0):
 
 def winnow(*arguments, ranks=1, status=0):
     return launch(command(*arguments, ranks=ranks), status)
+
+
+def start(arguments, ranks=1, verb="fit"):
+    return subprocess.Popen(command(verb, *arguments, ranks=ranks), stdout=subprocess.DEVNULL,
+                            stderr=subprocess.DEVNULL, start_new_session=True)
+
+
+def wait_for(path, process):
+    while not os.path.exists(path):
+        assert process.poll() is None, "the run ended before it could be interrupted"
+        time.sleep(0.002)
 
 
 def simulate(prefix, **options):

@@ -1,14 +1,12 @@
 """A long study: are probabilities, the FDR and intervals right over many simulated traits?"""
-import os
 
 import numpy as np
 import pytest
 
-from support import (SHRINKAGE, column, read_calls, read_trait, rows, simulate, winnow,
+from support import (IS_LONG, SHRINKAGE, column, read_calls, read_trait, rows, simulate, winnow,
                      write_columns)
 
-pytestmark = pytest.mark.skipif("WINNOW_LONG_TESTS" not in os.environ,
-                                reason="run scripts/test --long")
+pytestmark = pytest.mark.skipif(not IS_LONG, reason="run scripts/test --long")
 DATA_SETS = 10
 TRAITS = 40
 

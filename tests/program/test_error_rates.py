@@ -1,5 +1,4 @@
 """A long study, which prints the table of docs/significance.md: does each method hold its level?"""
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,10 +6,9 @@ import pytest
 from scipy import stats
 
 from populations import as_columns, families, family_traits, write_genotypes
-from support import stored, winnow, write_columns
+from support import IS_LONG, stored, winnow, write_columns
 
-pytestmark = pytest.mark.skipif("WINNOW_LONG_TESTS" not in os.environ,
-                                reason="run scripts/test --long")
+pytestmark = pytest.mark.skipif(not IS_LONG, reason="run scripts/test --long")
 POPULATIONS, TRAITS = 60, 10
 INDIVIDUALS, MARKERS, CHROMOSOMES = 200, 200, 5
 QTL = [20, 100, 180]

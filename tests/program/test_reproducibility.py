@@ -1,16 +1,14 @@
 """Ranks, shards, threads, instruction sets and interruptions change no byte."""
-import os
 import re
 import signal
-import subprocess
-import time
 from pathlib import Path
 
 import h5py
 import pytest
 
 from support import (MPIRUN, SHRINKAGE, VARIATIONAL, command, launch, read_calls, read_trait, rows,
-                     simulate, simulated_studies, table_bytes, winnow, write_columns, write_geno)
+                     simulate, simulated_studies, start, table_bytes, wait_for, winnow,
+                     write_columns, write_geno)
 
 GRIDS = [(1, 2, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (3, 1, 1), (3, 2, 2), (3, 1, 3)]
 
@@ -211,17 +209,6 @@ def test_each_rank_reads_only_its_own_blocks(small):
                for path in Path().glob("trace.*")]
     size = Path("sim.bed").stat().st_size
     assert sum(amounts) >= size and max(amounts) < 0.6 * size
-
-
-def start(arguments, ranks=1, verb="fit"):
-    return subprocess.Popen(command(verb, *arguments, ranks=ranks), stdout=subprocess.DEVNULL,
-                            stderr=subprocess.DEVNULL, start_new_session=True)
-
-
-def wait_for(path, process):
-    while not os.path.exists(path):
-        assert process.poll() is None, "the run ended before it could be interrupted"
-        time.sleep(0.002)
 
 
 def stop_with_a_checkpoint(arguments, how=signal.SIGUSR1, ranks=1):

@@ -31,17 +31,20 @@ Genotypes store(const arma::mat& calls, Storage storage) {
   Genotypes genotypes{Shard(calls.n_cols), nullptr, {0, calls.n_cols}};
   if (storage == Storage::dense) {
     const arma::mat padded = arma::resize(calls, padded_rows(calls.n_rows), calls.n_cols);
-    genotypes.columns = std::make_unique<DenseColumns>(
-        calls.n_rows, kernels::AlignedVector<double>(padded.begin(), padded.end()));
+    SharedArray<double> values(padded.n_elem, {});
+    std::ranges::copy(padded, values.data());
+    genotypes.columns = std::make_unique<DenseColumns>(calls.n_rows, std::move(values));
     return genotypes;
   }
-  TileMatrix matrix(calls.n_rows, calls.n_cols);
-  matrix.clear();
-  for (Index row = 0; row < calls.n_rows; ++row) {
-    matrix.set_row(row, [&](Index slot) {
+  TileMatrix matrix(SampleShard(calls.n_rows), calls.n_cols);
+  for (Index slot = 0; slot < calls.n_cols; ++slot) {
+    kernels::AlignedVector<kernels::Tile> tiles(matrix.column_tiles(), kernels::Tile{});
+    for (Index row = 0; row < calls.n_rows; ++row) {
       const double call = calls(row, slot);
-      return std::isnan(call) ? kernels::missing_code : static_cast<unsigned>(call);
-    });
+      kernels::set_code(tiles.data(), row,
+                        std::isnan(call) ? kernels::missing_code : static_cast<unsigned>(call));
+    }
+    matrix.set_column(slot, tiles.data());
   }
   genotypes.columns = std::make_unique<PackedColumns>(std::move(matrix), ColumnUse::fitting, 1);
   return genotypes;
