@@ -87,8 +87,8 @@ def test_the_residual_travels_once_a_sweep_and_the_result_counts_it():
                "--burn-in", 50, "--sample-shards", 2, ranks=2)
         return stored("winnow", "timing/bytes")[1]
 
-    least = 8 * 20_000 + 32 * 2000
-    assert least < (bytes_sent(200) - bytes_sent(100)) / 100 < 1.5 * least
+    least = 8 * 20_000 + 16 * 2000
+    assert least < (bytes_sent(200) - bytes_sent(100)) / 100 < 1.1 * least
     for name in ["scoring", "deciding", "updating", "communicating", "messages"]:
         assert min(stored("winnow", f"timing/{name}")) > 0
 
