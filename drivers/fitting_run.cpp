@@ -77,7 +77,7 @@ void FittingRun::start(Workload work, MemoryNeeds needs, bool holds_genotypes,
   work.genotype_bytes = holds_genotypes ? data_->genotype_bytes() : 0;
   work.marker_bytes = needs.by_marker;
   work.other_bytes = needs.on_each_rank;
-  if (work.genotype_bytes > (options_.is_dry ? 0 : 64'000'000))
+  if (work.genotype_bytes > 16'000'000)
     invocation_.world.agree_on([&] { work.genotype_bytes += data_->missing_list_bytes(); });
   teams_ = std::make_unique<Teams>(machine_.form_teams(work, log));
   if (holds_genotypes)

@@ -8,7 +8,7 @@ _winnow() {
     words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -n 's/^  [^ ]*\(--[a-z-]\+\).*/\1/p')
   elif [[ $before =~ ^--[a-z-]+$ ]]; then
     words=$("$1" "${COMP_WORDS[1]}" --help 2>/dev/null | sed -z 's/\n   \+/ /g' |
-      sed -n "s/^  $before .*: \(\([a-z0-9-]\+, \)\+[a-z0-9-]\+\)$/\1/p" | tr -d ,)
+      sed -n "s/^  $before .*\(:\|One of\) \(\([a-z0-9-]\+, \)\+[a-z0-9-]\+\)$/\2/p" | tr -d ,)
   fi
   mapfile -t COMPREPLY < <(compgen -W "${words:-}" -- "$typed")
 }

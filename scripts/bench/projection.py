@@ -7,7 +7,7 @@ from speedups import Cluster
 
 INDIVIDUALS = 500_000
 MARKERS = 1_000_000
-SMALL = [4000, 20_000]
+SMALL = [2048, 10_240]
 NODE_BYTES_PER_SECOND = 200e9
 HOP_SECONDS = 2e-6
 NETWORK_BYTES_PER_SECOND = 12.5e9
@@ -20,8 +20,8 @@ def per_sweep(cluster: Cluster, data: Data, sampler: str) -> dict[str, float]:
                "--sample-shards", 2, launcher=cluster.launcher(2))
         return timing_of("fit")
 
-    short, long = ledger(80), ledger(280)
-    return {name: (long[name] - short[name]) / 200 for name in long}
+    short, long = ledger(70), ledger(170)
+    return {name: (long[name] - short[name]) / 100 for name in long}
 
 
 def sweep_seconds(costs: dict[str, float], node_speed: float, nodes: int) -> float:
@@ -33,6 +33,7 @@ def sweep_seconds(costs: dict[str, float], node_speed: float, nodes: int) -> flo
 
 def project(cluster: Cluster) -> None:
     sets = [simulate(f"tall{count}", INDIVIDUALS, count, 0, qtl=count // 1000) for count in SMALL]
+    wide = simulate("wide", 5000, 200_000, 0)
     print("\n| sampler | scoring | updating | deciding | messages | MB |\n|---|--:|--:|--:|--:|--:|")
     costs = {}
     for sampler in ["plain", "informed"]:
@@ -40,6 +41,8 @@ def project(cluster: Cluster) -> None:
         own = costs[sampler] = {
             name: few[name] + max(0, more[name] - few[name]) * (MARKERS - SMALL[0]) /
             (SMALL[1] - SMALL[0]) for name in few}
+        # So few markers hardly show beside the individuals' share of deciding.
+        own["deciding"] = few["deciding"] + per_sweep(cluster, wide, sampler)["deciding"] * 5
         print(f"| {sampler} |", *(f"{1e3 * own[name]:,.1f} ms |" for name in
                                   ["scoring", "updating", "deciding"]),
               f"{own['messages']:,.0f} | {own['bytes'] / 1e6:.1f} |", flush=True)

@@ -1,12 +1,15 @@
 """Strong and weak scaling of the plain sweep, in each way of using more cores."""
+import statistics
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 
-from harness import Data, medians, simulate, sweep_ms
+from harness import Data, medians, simulate, sweep_ms, winnow
 
-SWEEPS = 200
-WAYS = ["farm", "marker shards", "sample shards", "threads"]
+SWEEPS = 150
+CEILING = "separate runs"
+WAYS = [CEILING, "farm", "marker shards", "sample shards", "threads"]
 
 
 @dataclass
@@ -19,7 +22,7 @@ class Cluster:
         return self.command.format(ranks=ranks, threads=threads).split()
 
     def counts(self, way: str) -> list[int]:
-        most = self.node_cores if way == "threads" else self.cores
+        most = self.node_cores if way in ["threads", CEILING] else self.cores
         return [1 << power for power in range(most.bit_length())]
 
 
@@ -28,14 +31,22 @@ def data_of(individuals: int, markers: int) -> Data:
     return simulate(f"set{individuals}x{markers}", individuals, markers, SWEEPS, qtl=20)
 
 
+def run_alone(data: Data, number: int) -> float:
+    return winnow(data, "--sampler", "plain", out=f"alone{number}").sweep_seconds
+
+
 def sweep(cluster: Cluster, way: str, is_weak: bool, shape: tuple[int, int], cores: int) -> float:
     """In weak scaling, what the cores divide grows with them: chains, markers or individuals."""
     individuals, markers = shape
     growth = cores if is_weak else 1
+    if way == CEILING:
+        with ThreadPoolExecutor(cores) as pool:
+            runs = pool.map(partial(run_alone, data_of(*shape)), range(cores))
+            return 1e3 * statistics.mean(runs) * growth / cores
     options = {"farm": ["--chains", cores if is_weak else cluster.counts(way)[-1], "--shards", 1],
                "marker shards": ["--shards", cores], "sample shards": ["--sample-shards", cores],
                "threads": ["--threads", cores]}[way]
-    data = data_of(individuals * (growth if way in WAYS[2:] else 1),
+    data = data_of(individuals * (growth if way in WAYS[3:] else 1),
                    markers * (growth if way == "marker shards" else 1))
     launcher = cluster.launcher(1, cores) if way == "threads" else cluster.launcher(cores)
     return sweep_ms(data, "--sampler", "plain", *options, launcher=launcher)()

@@ -19,7 +19,8 @@ needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can set thi
 needs_real_data = pytest.mark.skipif(not DATA.is_dir(), reason="no ../shared/data")
 
 MPIRUN = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none",
-          "--mca", "pml", "ob1", "--mca", "btl", "self,vader"]
+          "--mca", "pml", "ob1", "--mca", "btl", "self,vader",
+          "--mca", "odls_base_sigkill_timeout", "0"]
 TABLES = ["markers", "regions", "parameters", "terms", "predictions"]
 SHRINKAGE = ["bayes-ridge", "bayes-lasso", "extended-lasso", "adaptive-shrinkage"]
 VARIATIONAL = ["spike-slab", *SHRINKAGE]
