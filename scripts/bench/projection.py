@@ -34,7 +34,8 @@ def sweep_seconds(costs: dict[str, float], node_speed: float, nodes: int) -> flo
 def project(cluster: Cluster) -> None:
     sets = [simulate(f"tall{count}", INDIVIDUALS, count, 0, qtl=count // 1000) for count in SMALL]
     wide = simulate("wide", 5000, 200_000, 0)
-    print("\n| sampler | scoring | updating | deciding | messages | MB |\n|---|--:|--:|--:|--:|--:|")
+    print("\n| sampler | scoring | updating | deciding | messages | MB |\n"
+          "|---|--:|--:|--:|--:|--:|")
     costs = {}
     for sampler in ["plain", "informed"]:
         few, more = (per_sweep(cluster, data, sampler) for data in sets)

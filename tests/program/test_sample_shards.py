@@ -43,7 +43,8 @@ def test_every_grid(data, model):
 @pytest.mark.parametrize("options", [
     "fit --trait y --model bayes-lasso --random cage --init vb --iterations 30",
     "fit --trait y --method vb --screen 50 --permutations 19 --assume-unrelated",
-    "fit --trait y,z --joint --model sparse-group-spike-slab --groups sim.groups.csv --iterations 40",
+    "fit --trait y,z --joint --model sparse-group-spike-slab --groups sim.groups.csv "
+    "--iterations 40",
     "fit --trait case --family binomial --iterations 30",
     "fit --trait case --model lasso --lambda 0.03", "fit --trait y --model stepwise",
     "cv --trait y --model bayes-ridge,lasso --folds 2 --iterations 20"])
