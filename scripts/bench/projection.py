@@ -13,10 +13,10 @@ HOP_SECONDS = 2e-6
 NETWORK_BYTES_PER_SECOND = 12.5e9
 
 
-def per_sweep(cluster: Cluster, data: Data, sampler: str) -> dict[str, float]:
+def per_sweep(cluster: Cluster, data: Data) -> dict[str, float]:
     """The difference of two lengths leaves out the start."""
     def ledger(sweeps: int) -> dict[str, float]:
-        winnow(replace(data, iterations=sweeps), "--sampler", sampler, "--burn-in", 60,
+        winnow(replace(data, iterations=sweeps), "--sampler", "plain", "--burn-in", 60,
                "--sample-shards", 2, launcher=cluster.launcher(2))
         return timing_of("fit")
 
@@ -32,26 +32,19 @@ def sweep_seconds(costs: dict[str, float], node_speed: float, nodes: int) -> flo
 
 
 def project(cluster: Cluster) -> None:
-    sets = [simulate(f"tall{count}", INDIVIDUALS, count, 0, qtl=count // 1000) for count in SMALL]
-    wide = simulate("wide", 5000, 200_000, 0)
-    print("\n| sampler | scoring | updating | deciding | messages | MB |\n"
-          "|---|--:|--:|--:|--:|--:|")
-    costs = {}
-    for sampler in ["plain", "informed"]:
-        few, more = (per_sweep(cluster, data, sampler) for data in sets)
-        own = costs[sampler] = {
-            name: few[name] + max(0, more[name] - few[name]) * (MARKERS - SMALL[0]) /
-            (SMALL[1] - SMALL[0]) for name in few}
-        # So few markers hardly show beside the individuals' share of deciding.
-        own["deciding"] = few["deciding"] + per_sweep(cluster, wide, sampler)["deciding"] * 5
-        print(f"| {sampler} |", *(f"{1e3 * own[name]:,.1f} ms |" for name in
-                                  ["scoring", "updating", "deciding"]),
-              f"{own['messages']:,.0f} | {own['bytes'] / 1e6:.1f} |", flush=True)
-    node_speed = NODE_BYTES_PER_SECOND / (INDIVIDUALS * MARKERS / 4 / costs["plain"]["scoring"])
-    print("\n| nodes | plain sweep | efficiency | informed sweep | efficiency |\n"
-          "|--:|--:|--:|--:|--:|")
+    few, more = (per_sweep(cluster, simulate("tall", INDIVIDUALS, count, 0, qtl=count // 1000))
+                 for count in SMALL)
+    stretch = (MARKERS - SMALL[0]) / (SMALL[1] - SMALL[0])
+    costs = {name: few[name] + (more[name] - few[name]) * stretch for name in few}
+    # So few markers hardly show beside the individuals' share of deciding.
+    wide = per_sweep(cluster, simulate("wide", 5000, MARKERS // 5, 0))
+    costs["deciding"] = few["deciding"] + 5 * wide["deciding"]
+    print("\nA sweep on 2 cores:", *(f"{name} {1e3 * costs[name]:,.1f} ms," for name in
+                                    ["scoring", "updating", "deciding"]),
+          f"{costs['messages']:,.0f} messages of {costs['bytes'] / 1e6:.1f} MB in all.")
+    node_speed = NODE_BYTES_PER_SECOND / (INDIVIDUALS * MARKERS / 4 / costs["scoring"])
+    print("\n| nodes | plain sweep | efficiency |\n|--:|--:|--:|")
+    alone = sweep_seconds(costs, node_speed, 1)
     for nodes in [1, 2, 4, 8, 16, 32, 64]:
-        times = [[sweep_seconds(own, node_speed, count) for count in [1, nodes]]
-                 for own in costs.values()]
-        print(f"| {nodes} |", *(f"{1e3 * time:,.0f} ms | {one / time / nodes:.0%} |"
-                                for one, time in times))
+        time = sweep_seconds(costs, node_speed, nodes)
+        print(f"| {nodes} | {1e3 * time:,.0f} ms | {alone / time / nodes:.0%} |")
