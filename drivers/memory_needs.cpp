@@ -1,5 +1,6 @@
 #include "drivers/memory_needs.hpp"
 
+#include "engine/scan/largest_lods.hpp"
 #include "engine/sweep/window_gram.hpp"
 
 namespace winnow {
@@ -16,9 +17,11 @@ struct Shape {
 
   /// The libraries' pages, and the buffers of tables, which later traits fill.
   Index of_any_run() const {
-    return 8 * megabyte + (traits > 1 ? 600 * std::min<Index>(markers, 32'768) : 0);
+    return 5 * megabyte + (traits > 1 ? 600 * std::min<Index>(markers, 32'768) : 0);
   }
-  Index of_writing() const { return 165 * markers + 200 * std::min<Index>(markers, 32'768); }
+  Index of_writing() const {
+    return 3 * megabyte + 165 * markers + 200 * std::min<Index>(markers, 32'768);
+  }
   Index of_loadings() const { return 8 * (covariates - 1) * markers; }
   Index of_a_path() const {
     return 250 * markers + (500 + 16 * covariates) * individuals + 2 * megabyte;
@@ -83,17 +86,19 @@ MemoryNeeds MemoryNeeds::of_scan(const Dataset& data, const ScanOptions& options
               std::min(56 * (shape.traits - 1) * shape.markers, 128 * megabyte);
   if (options.with_kinship) own += shape.of_kinships(options.threads);
   if (options.with_pairs) own += 10 * megabyte;
-  if (options.permutations.replicates > 0)
-    own += 55 * shape.markers +
-           shape.individuals *
-               (900 + 6 * std::min<Index>(options.permutations.replicates, 1000 * options.threads));
+  if (const Index replicates = options.permutations.replicates; replicates > 0) {
+    const Index share = divide_up(replicates, options.threads);
+    const Index batch =
+        divide_up(share, divide_up(share, LargestLods::best_count(shape.individuals)));
+    own += 55 * shape.markers + shape.individuals * (100 + options.threads * (80 + 17 * batch));
+  }
   return {holds_genotypes ? shape.of_loadings() : 0, own};
 }
 
 MemoryNeeds MemoryNeeds::of_selection(const Dataset& data, Index threads) {
   const Shape shape(data);
-  return {shape.of_loadings(),
-          shape.of_any_run() + 100 * shape.markers + threads * shape.of_a_path() / 2};
+  return {shape.of_loadings(), shape.of_any_run() + 3 * megabyte + 100 * shape.markers +
+                                   threads * shape.of_a_path() / 2};
 }
 
 }  // namespace winnow

@@ -45,12 +45,14 @@ std::vector<double> LargestLods::of(std::span<const std::vector<double>> rooted,
                                     std::span<const double> squares, std::span<const double> norms,
                                     const std::function<void()>& pulse) {
   set_gains(norms);
-  vectors_.resize(rooted.size());
+  // They keep their storage: glibc cannot reuse an aligned block for another of the same size.
+  vectors_.resize(rooted.size(), design_.rows().zeros());
   for (Index at = 0; at < rooted.size(); ++at) {
     std::vector<double> weighted = rooted[at];
     weighted.resize(design_.rows().size());
     design_.covariates().root(weighted);
-    vectors_[at] = design_.rows().spread(weighted);
+    const RowVector spread = design_.rows().spread(weighted);
+    vectors_[at] = spread;
   }
   std::vector<double> best(rooted.size());
   const Shard& shard = design_.shard();

@@ -18,6 +18,7 @@ class GenotypeTable final : public ConvertedGenotypes {
   GenotypeTable(const InputOptions& options, Log& log)
       : options_(options), log_(log), missing_(options.missing_calls) {
     if (!read_bytes()) read_doubles();
+    refuse_a_summary();
     if (!options.samples.empty() && table_->other_files.empty())
       throw InputError("{} names its individuals itself; leave out --samples", options.geno);
     if (split_markers_ > 0)
@@ -39,6 +40,19 @@ class GenotypeTable final : public ConvertedGenotypes {
         "{}: found no calls; a genotype table has a header, then a row for each individual with "
         "its id and its calls",
         options_.geno);
+  }
+
+  /// A spreadsheet's last row would pass for an individual or a marker.
+  void refuse_a_summary() const {
+    if (table_->markers.size() == 0 || table_->roster.size() == 0) return;
+    for (const std::string_view name : {table_->markers[table_->markers.size() - 1].name,
+                                        std::string_view(table_->roster.individuals.back().id)}) {
+      if (std::ranges::count(std::array{"total", "sum", "mean", "average"}, lower_case(name)) == 0)
+        continue;
+      throw InputError(
+          "{}: its last row or column, {}, seems to sum up the others; delete or rename it",
+          options_.geno, in_quotes(name));
+    }
   }
 
   bool read_bytes() {

@@ -42,6 +42,13 @@ std::optional<Alleles> parents_of(std::string letters) {
   return Alleles{letters.substr(0, 1), letters.substr(1)};
 }
 
+/// Unlike the words of "no call".
+bool could_be_an_allele(std::string_view text) {
+  return text.size() < 2 ||
+         text.find_first_not_of("ACGTN0123456789+-*") == std::string_view::npos || text == "INS" ||
+         text == "DEL" || (text.starts_with('<') && text.ends_with('>'));
+}
+
 /// An allele that was not seen is empty. Beside a slash or a bar, 0 is an allele, as in a VCF.
 std::optional<Alleles> alleles_of(const std::string& text) {
   static const std::map<char, std::string> iupac{{'R', "AG"}, {'Y', "CT"}, {'S', "CG"}, {'W', "AT"},
@@ -55,7 +62,7 @@ std::optional<Alleles> alleles_of(const std::string& text) {
                         ? Alleles{text.substr(0, 1), text.substr(1)}
                         : Alleles{text.substr(0, between), text.substr(between + 1)};
   for (std::string& allele : alleles) {
-    if (allele.find_first_of("/|: ") != std::string::npos) return {};
+    if (allele.find_first_of("/|: ") != std::string::npos || !could_be_an_allele(allele)) return {};
     if (allele == "N" || allele == "." || allele == "?" ||
         (allele == "0" && text.find_first_of("/|") == std::string::npos))
       allele.clear();

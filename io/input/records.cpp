@@ -291,6 +291,9 @@ std::vector<std::string> Records::chosen_names(const SampleTable& table,
                                                const InputOptions& options, Log& log) const {
   const bool all = options.traits == std::vector<std::string>{"all"};
   if (!options.traits.empty() && !all) return options.traits;
+  if (offered.empty())
+    throw InputError("{} has no column left for a trait; add one, or check its separators",
+                     table.path());
   const std::string columns = some_of(offered);
   const bool is_alone = offered.size() == 1;
   std::erase_if(offered, [&](const std::string& name) {
