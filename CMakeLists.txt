@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(winnow VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Finds the genetic markers behind a trait, and predicts from them")
 
