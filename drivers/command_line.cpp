@@ -1,6 +1,7 @@
 #include "drivers/command_line.hpp"
 
 #include <cmath>
+#include <ranges>
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -52,7 +53,7 @@ void CommandLine::add_choice(const std::string& name, std::string& value,
                              std::vector<std::string> choices, const std::string& help) {
   add(name, value, fmt::format("{}: {}", help, fmt::join(choices, ", ")));
   last_->each([name, choices = std::move(choices)](const std::string& given) {
-    if (std::ranges::count(choices, given) > 0) return;
+    if (std::ranges::contains(choices, given)) return;
     throw InputError("{} {} does not exist; the choices are {}{}", flag_of(name), in_quotes(given),
                      fmt::join(choices, ", "), suggestion(given, choices));
   });
@@ -65,7 +66,7 @@ void CommandLine::add_number(const std::string& name, T& value, double least, do
   const auto assign = [=, &value](const std::string& given) {
     const double number = parse_number(given).value_or(least - 1);
     if (number < least || number > most ||
-        (whole && (number != std::floor(number) || given.find(',') != std::string::npos))) {
+        (whole && (number != std::floor(number) || given.contains(',')))) {
       throw InputError("{} needs a {}number from {} to {}, not {}", flag_of(name),
                        whole ? "whole " : "", least, most, in_quotes(given));
     }
@@ -108,8 +109,10 @@ std::optional<std::string> CommandLine::parse(std::span<const std::string> argum
   }
   // A mistyped flag comes first: it is the likely cause of any other fault.
   if (const auto unknown = app_->remaining(); !unknown.empty()) {
-    std::vector<std::string> flags;
-    for (const CLI::Option* option : app_->get_options()) flags.push_back(option->get_name());
+    const auto flags =
+        std::as_const(*app_).get_options() |
+        std::views::transform([](const CLI::Option* option) { return option->get_name(); }) |
+        std::ranges::to<std::vector>();
     const std::string nearest = suggestion(unknown[0].substr(0, unknown[0].find('=')), flags);
     fault = fmt::format("unknown option {}{}", in_quotes(unknown[0]), nearest);
   }

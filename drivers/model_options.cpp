@@ -27,8 +27,7 @@ Index read_count(std::string_view flag, const std::string& text, std::string_vie
                  Index of_word) {
   if (text == word) return of_word;
   const double number = parse_number(text).value_or(0);
-  if (number < 1 || number > 1e15 || number != std::floor(number) ||
-      text.find(',') != std::string::npos) {
+  if (number < 1 || number > 1e15 || number != std::floor(number) || text.contains(',')) {
     throw InputError("{} needs a whole number from 1 on, or '{}', not {}", flag, word,
                      in_quotes(text));
   }
@@ -108,7 +107,7 @@ std::vector<std::string> model_names() {
 
 bool all_impute_traits(std::span<const std::string> names) {
   return std::ranges::none_of(names, [](const std::string& name) {
-    return std::ranges::count(regression_models(), name, &RegressionModel::name) > 0;
+    return std::ranges::contains(regression_models(), name, &RegressionModel::name);
   });
 }
 

@@ -49,7 +49,7 @@ std::vector<Variable> read_predictors(const InputOptions& options,
                           !traits[0].shape.terms.empty());
   for (const StoredTrait& trait : traits) {
     for (const Term& term : trait.terms) {
-      if (std::ranges::count(variables, term.column, &Variable::name) > 0) continue;
+      if (std::ranges::contains(variables, term.column, &Variable::name)) continue;
       if (term.kind == Term::Kind::random && !table.has(term.column)) continue;
       const Index column = table.find(term.column, "the fit");
       variables.push_back(term.kind == Term::Kind::numeric

@@ -35,7 +35,7 @@ PriorOptions::Values read_values(std::span<const std::string> words, std::string
   std::vector<Setting> settings;
   std::vector<std::string> names;
   for (const Setting& setting : all) {
-    if (setting.*count == 0 || std::ranges::count(names, setting.name) > 0) continue;
+    if (setting.*count == 0 || std::ranges::contains(names, setting.name)) continue;
     settings.push_back(setting);
     names.push_back(setting.name);
   }

@@ -20,7 +20,7 @@ Index memory_of_the_job() {
   Index bytes = of_the_system(_SC_PHYS_PAGES) * of_the_system(_SC_PAGESIZE);
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
-    const bool is_old = line.find(":memory:") != std::string::npos;
+    const bool is_old = line.contains(":memory:");
     if (!is_old && !line.starts_with("0::")) continue;
     std::filesystem::path folder = is_old ? "/sys/fs/cgroup/memory" : "/sys/fs/cgroup";
     for (const auto& name : std::filesystem::path(line.substr(line.find('/')))) {

@@ -46,7 +46,7 @@ void add_options(CommandLine& command_line, SelectArguments& arguments) {
 
 void settle_method(const CommandLine& command_line, SelectArguments& arguments) {
   const auto allow = [&](const std::string& flag, const std::vector<std::string>& users) {
-    if (!command_line.was_given(flag) || std::ranges::count(users, arguments.method) > 0) return;
+    if (!command_line.was_given(flag) || std::ranges::contains(users, arguments.method)) return;
     throw InputError("{} does not apply to --by {}; it is for --by {}", flag, arguments.method,
                      fmt::join(users, ", "));
   };

@@ -151,7 +151,7 @@ template <class T>
 Hdf5 Hdf5::add_dataset(const std::string& name, Index chunk_rows,
                        std::span<const Index> other_axes) const {
   std::vector<hsize_t> shape{0};
-  shape.insert(shape.end(), other_axes.begin(), other_axes.end());
+  shape.append_range(other_axes);
   std::vector<hsize_t> limits = shape;
   limits[0] = H5S_UNLIMITED;
   std::vector<hsize_t> chunk = shape;

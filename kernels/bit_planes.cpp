@@ -33,7 +33,7 @@ void count_either(const std::uint64_t* column, const std::uint64_t* others, Inde
   count_on<2>(column, others, count, words, out);
 }
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 /// Not every processor with the other AVX-512 instructions counts bits in vectors.
 template <class Loop>
 [[gnu::target("avx512f,avx512dq,avx512vl,avx512vpopcntdq,popcnt"), gnu::flatten]] void
@@ -65,7 +65,7 @@ std::array<double, bit_planes> split_into_planes(std::span<const Tile> column, c
 void count_shared_rows(const std::uint64_t* column, const std::uint64_t* others, Index count,
                        Index words, bool with_missing, double* out) {
   const auto loop = [=] { count_either(column, others, count, words, with_missing, out); };
-#if defined(__x86_64__)
+#ifdef __x86_64__
   if (active_instruction_set == InstructionSet::avx512 &&
       __builtin_cpu_supports("avx512vpopcntdq")) {
     return with_vector_counts(loop);

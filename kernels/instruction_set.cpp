@@ -13,7 +13,7 @@ std::string_view name(InstructionSet set) {
 
 std::vector<InstructionSet> supported_instruction_sets() {
   std::vector sets{InstructionSet::portable};
-#if defined(__x86_64__)
+#ifdef __x86_64__
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2")) return sets;
   sets.push_back(InstructionSet::avx2);
@@ -26,7 +26,7 @@ std::vector<InstructionSet> supported_instruction_sets() {
 }
 
 const PackedKernels& packed_kernels() {
-#if defined(__x86_64__)
+#ifdef __x86_64__
   if (active_instruction_set == InstructionSet::avx512) return avx512_kernels;
   if (active_instruction_set == InstructionSet::avx2) return avx2_kernels;
 #endif

@@ -15,7 +15,7 @@ std::vector<InstructionSet> supported_instruction_sets();
 /// The set in use: the fastest supported one, unless assigned before any work starts.
 extern InstructionSet active_instruction_set;
 
-#if defined(__x86_64__)
+#ifdef __x86_64__
 namespace detail {
 
 template <class Loop>
@@ -36,7 +36,7 @@ template <class Loop>
 /// fuse floating-point operations, so the result is the same on every set.
 template <class Loop>
 void vectorised(const Loop& loop) {
-#if defined(__x86_64__)
+#ifdef __x86_64__
   if (active_instruction_set == InstructionSet::avx512) return detail::on_avx512(loop);
   if (active_instruction_set == InstructionSet::avx2) return detail::on_avx2(loop);
 #endif

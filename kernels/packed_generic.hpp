@@ -22,9 +22,9 @@ class GenericKernels {
   }
 
  private:
-  using Words = typename Isa::Words;
-  using Reals = typename Isa::Reals;
-  using Sums = typename Isa::Sums;
+  using Words = Isa::Words;
+  using Reals = Isa::Reals;
+  using Sums = Isa::Sums;
   static constexpr Index lanes = sizeof(Words) / sizeof(std::uint64_t);
   static constexpr std::uint64_t each_byte = 0x0101010101010101;
 

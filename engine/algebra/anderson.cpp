@@ -34,7 +34,7 @@ std::span<const double> Anderson::advise(std::span<const double> before,
           kernels::dot(newest.change, history_[other].change.data());
     }
   }
-  last_state_.assign(after.begin(), after.end());
+  last_state_.assign_range(after);
 
   std::array<double, memory> shares{};
   factor_.clear();

@@ -29,7 +29,7 @@ void refuse_collinear(const arma::mat& triangle, const std::vector<std::string>&
     std::vector<std::string> partners;
     for (Index other = 0; other < column; ++other) {
       if (std::abs(weights[other]) > 1e-6 && stem(other) != stem(column) &&
-          std::ranges::count(partners, stem(other)) == 0) {
+          !std::ranges::contains(partners, stem(other))) {
         partners.push_back(stem(other));
       }
     }
@@ -78,9 +78,9 @@ CovariateBasis::CovariateBasis(Index individuals, const std::vector<Covariate>& 
     refuse_collinear(factor, names_);
     triangle.submat(1, 1, count, count) = factor.each_row() % norms;
     basis.each_col() /= roots;
-    directions_.insert(directions_.end(), basis.begin(), basis.end());
+    directions_.append_range(basis);
   }
-  triangle_.assign(triangle.begin(), triangle.end());
+  triangle_.assign_range(triangle);
 }
 
 std::vector<double> CovariateBasis::weighted(std::span<const double> values) const {

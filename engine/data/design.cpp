@@ -83,7 +83,7 @@ void Design::compute_loadings(Index threads) {
     const RowVector direction = rows_.spread(covariates_.functional(covariate));
     for (Index first = 0; first < means_.size(); first += batch) {
       slots.resize(std::min(batch, means_.size() - first));
-      std::iota(slots.begin(), slots.end(), first);
+      std::ranges::iota(slots, first);
       algebra->score(direction, Precision::full, slots, products.data());
       for (const Index slot : slots) {
         loadings_[slot * covariates_.size() + covariate] = products[slot - first] * scales_[slot];

@@ -119,7 +119,7 @@ std::vector<double> DesignAlgebra::score_all(const Residual& residual, Precision
   std::vector<Index> markers;
   for (Index first = 0; first < scores.size(); first += markers_at_once) {
     markers.resize(std::min(markers_at_once, scores.size() - first));
-    std::iota(markers.begin(), markers.end(), first);
+    std::ranges::iota(markers, first);
     score(residual, markers, precision, {&scores[first], markers.size()});
   }
   return scores;

@@ -101,7 +101,7 @@ Partition find_regions(const Design& design, Index threads) {
   std::vector<Index> starts;
   for (Index chromosome = 0; chromosome < chromosomes.size(); ++chromosome) {
     starts.push_back(chromosomes[chromosome].first);
-    starts.insert(starts.end(), cuts[chromosome].begin(), cuts[chromosome].end());
+    starts.append_range(cuts[chromosome]);
   }
   starts.push_back(chromosomes.markers());
   starts.shrink_to_fit();

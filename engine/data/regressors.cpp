@@ -10,7 +10,7 @@ Regressors::Regressors(std::span<const Design* const> designs, Index threads) {
   for (const Design* design : designs) {
     parts_.push_back({std::make_unique<DesignAlgebra>(*design, threads),
                       {size(), size() + design->norms().size()}});
-    norms_.insert(norms_.end(), design->norms().begin(), design->norms().end());
+    norms_.append_range(design->norms());
     contenders_ += design->contenders();
   }
 }

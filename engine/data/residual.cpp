@@ -22,7 +22,7 @@ std::vector<Effect> list_effects(std::span<const double> by_marker) {
 }
 
 void save_residual(const std::string& name, const Residual& residual, Snapshot& snapshot) {
-  snapshot[name].assign(residual.unprojected.values.begin(), residual.unprojected.values.end());
+  snapshot[name].assign_range(residual.unprojected.values);
   snapshot[name + "_coordinates"] = residual.coordinates;
 }
 

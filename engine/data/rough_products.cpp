@@ -54,7 +54,7 @@ class PackedRoughProducts final : public RoughProducts {
 
   void multiply(MarkerRange range, float* out, Index stride) override {
     slots_.resize(range.size());
-    std::iota(slots_.begin(), slots_.end(), range.first);
+    std::ranges::iota(slots_, range.first);
     incomplete_.clear();
     if (columns_.missing().any()) {
       std::ranges::copy_if(slots_, std::back_inserter(incomplete_),

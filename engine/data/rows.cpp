@@ -1,7 +1,6 @@
 #include "engine/data/rows.hpp"
 
-#include <numeric>
-
+#include "engine/indices.hpp"
 #include "kernels/dense.hpp"
 #include "kernels/indexing.hpp"
 
@@ -20,11 +19,7 @@ RowSet::RowSet(std::vector<Index> rows, Index stored_rows)
   for (const Index row : rows_) kernels::set_code(mask_.data(), row, 3);
 }
 
-RowSet RowSet::all(Index stored_rows) {
-  std::vector<Index> rows(stored_rows);
-  std::iota(rows.begin(), rows.end(), 0);
-  return {std::move(rows), stored_rows};
-}
+RowSet RowSet::all(Index stored_rows) { return {indices_below(stored_rows), stored_rows}; }
 
 RowVector RowSet::spread(std::span<const double> values) const {
   RowVector vector = zeros();

@@ -55,8 +55,8 @@ void SharedUpdate::subtract_batch(std::span<const Effect> changes, Residual& res
     const std::span part = samples_.own(std::span(own_part_.values));
     std::ranges::fill(part, 0);
     columns_.subtract_rounded(steps, unit, own_part_);
-    message_.assign(part.begin(), part.end());
-    message_.insert(message_.end(), coordinates_.begin(), coordinates_.end());
+    message_.assign_range(part);
+    message_.append_range(coordinates_);
     shard.team().sum(message_);
     std::ranges::copy(std::span(message_).last(coordinates_.size()), coordinates_.begin());
     const std::span rows = samples_.own(std::span(vector.values));

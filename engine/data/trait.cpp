@@ -28,7 +28,7 @@ Sample Sample::of(std::span<const Trait> traits) {
   if (!traits[0].visits.empty()) return {traits[0].rows, CovariateBasis(traits[0].rows.size(), {})};
   if (!are_studies(traits)) return {traits[0].rows, traits[0].covariates};
   std::vector<Index> rows;
-  for (const Trait& study : traits) rows.insert(rows.end(), study.rows.begin(), study.rows.end());
+  for (const Trait& study : traits) rows.append_range(study.rows);
   return {rows, CovariateBasis(rows.size(), {})};
 }
 

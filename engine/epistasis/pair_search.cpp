@@ -36,7 +36,7 @@ void PairSearch::run(Index step) {
     for (Index rank = 0; rank < team.size(); ++rank) {
       std::vector<Candidate> theirs = harvest.candidates;
       team.broadcast(theirs, rank);
-      best_.insert(best_.end(), theirs.begin(), theirs.end());
+      best_.append_range(theirs);
       if (best_.size() > 2 * options_.kept) thin(best_, least_share_);
     }
   }

@@ -24,7 +24,7 @@ CurvePosterior::Part term_of(const Trait& trait, Snapshot& products, const Marke
   const std::vector<double> effects =
       piece(products.at("curve_covariates"), number, trait.covariates.columns());
   term.intercept = effects[0];
-  for (Index next = 1; Term & covariate : term.covariates) {
+  for (Index next = 1; Term& covariate : term.covariates) {
     covariate.effect = covariate.kind == Term::Kind::reference ? 0 : effects[next++];
     covariate.sd = NAN;
   }

@@ -137,7 +137,7 @@ Posterior outline_posterior(std::span<const Trait> traits, Index response,
   const auto add = [&](const std::vector<std::string>& names, Role role) {
     for (const std::string& name : names) outline.parameters.push_back({name, role});
   };
-  for (Index part = 0; part < (options.features.has_pairs ? 2 : 1); ++part) {
+  for (Index part = 0; part < (options.features.has_pairs ? 2UZ : 1UZ); ++part) {
     for (const std::string& name : options.model->parameter_names)
       add({prefix_of(part) + name}, Role::prior);
   }

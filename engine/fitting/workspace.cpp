@@ -12,7 +12,7 @@ Workspace::Workspace(const Genotypes& genotypes, std::span<const Trait> traits,
   if (features.kept().empty()) return;
   // Regions must not depend on the trait, as screening does.
   const Partition regions = Analysis(features.all_markers(), options).regions();
-  region_starts.assign(regions.starts().begin(), regions.starts().end());
+  region_starts.assign_range(regions.starts());
   analyses[0].take_regions(regions.restricted(features.kept()));
 }
 

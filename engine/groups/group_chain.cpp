@@ -75,7 +75,7 @@ void GroupChain::keep_parameters(RandomPool& random) {
   std::vector<double>& numbers = parameters_.numbers();
   for (const std::vector<double>& draw : latest_) {
     numbers.push_back(static_cast<double>(draw.size()));
-    numbers.insert(numbers.end(), draw.begin(), draw.end());
+    numbers.append_range(draw);
   }
   parameters_.end_draw();
 }
@@ -85,7 +85,7 @@ void GroupChain::keep_effects() {
   std::vector<double>& numbers = effects_.numbers();
   for (const Index column : state.active_columns) {
     numbers.push_back(static_cast<double>(column));
-    numbers.insert(numbers.end(), state.row(column).begin(), state.row(column).end());
+    numbers.append_range(state.row(column));
   }
   effects_.end_draw();
 }

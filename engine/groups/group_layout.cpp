@@ -1,10 +1,10 @@
 #include "engine/groups/group_layout.hpp"
 
 #include <armadillo>
-#include <numeric>
 
 #include "engine/data/design_algebra.hpp"
 #include "engine/error.hpp"
+#include "engine/indices.hpp"
 
 namespace winnow {
 
@@ -71,8 +71,7 @@ void GroupLayout::form_windows(const Partition* regions) {
     }
     windows_ = Partition(std::move(starts));
   }
-  in_map_order_.resize(columns());
-  std::iota(in_map_order_.begin(), in_map_order_.end(), 0);
+  in_map_order_ = indices_below(columns());
   for (Index window = 0; window < windows_.size(); ++window) {
     std::ranges::sort(
         std::span(in_map_order_).subspan(columns_of(window).first, columns_of(window).size()), {},

@@ -1,7 +1,5 @@
 #include "engine/groups/group_sampler.hpp"
 
-#include <numeric>
-
 #include "kernels/dense.hpp"
 #include "kernels/elementary.hpp"
 #include "kernels/indexing.hpp"
@@ -248,7 +246,7 @@ void GroupSampler::save(Snapshot& snapshot) const {
   rule_->save(snapshot);
   likelihood_->save(snapshot);
   snapshot["inclusion_odds"] = {odds_.shared()};
-  snapshot["rates"].assign(rates_.begin(), rates_.end());
+  snapshot["rates"].assign_range(rates_);
   snapshot["inclusion_sums"] = inclusion_sums_;
   snapshot["sweeps"] = {static_cast<double>(sweeps_)};
 }

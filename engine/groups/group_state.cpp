@@ -26,7 +26,7 @@ std::vector<Effect> GroupState::effects_of(Index response) const {
 }
 
 void GroupState::save(Snapshot& snapshot) const {
-  snapshot["is_active"].assign(is_active.begin(), is_active.end());
+  snapshot["is_active"].assign_range(is_active);
   snapshot["scales"] = scales;
   snapshot["effects"] = effects;
 }

@@ -283,7 +283,7 @@ class PanelGaussian final : public JointGaussian {
     for (Index column = 0; column < layout.columns() && !coordinates_.empty(); ++column) {
       Residual own = design().zero_residual();
       algebra.subtract(std::array{Effect{layout.marker(column), 1}}, own);
-      loadings_.insert(loadings_.end(), own.coordinates.begin(), own.coordinates.end());
+      loadings_.append_range(own.coordinates);
     }
   }
 
@@ -303,7 +303,7 @@ class PanelGaussian final : public JointGaussian {
 
   void save(Snapshot& snapshot) const override {
     snapshot["covariance"] = covariance_.matrix();
-    snapshot["scores"].assign(scores_.begin(), scores_.end());
+    snapshot["scores"].assign_range(scores_);
   }
 
   void load(const Snapshot& snapshot) override {

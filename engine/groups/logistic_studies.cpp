@@ -75,7 +75,7 @@ class WeightedStudy {
     const double genetic = trait_.covariates.squares(fixed_) /
                            static_cast<double>(trait_.covariates.degrees_of_freedom());
     draw.insert(draw.end(), {genetic / (genetic + liability_variance), genetic});
-    draw.insert(draw.end(), coordinates_.begin(), coordinates_.end());
+    draw.append_range(coordinates_);
     trait_.covariates.to_coefficients(std::span(draw).last(coordinates_.size()));
   }
 
@@ -160,7 +160,7 @@ class LogisticStudies final : public GroupLikelihood {
   void open(Index window, std::span<const std::uint8_t> is_wanted) override {
     window_index_ = window;
     window_ = layout().columns_of(window);
-    is_wanted_.assign(is_wanted.begin(), is_wanted.end());
+    is_wanted_.assign_range(is_wanted);
     scored_from_ = window_.last;
   }
 
@@ -245,7 +245,7 @@ class LogisticStudies final : public GroupLikelihood {
  private:
   std::span<const Index> listed(MarkerRange columns) {
     columns_.resize(columns.size());
-    std::iota(columns_.begin(), columns_.end(), columns.first);
+    std::ranges::iota(columns_, columns.first);
     return columns_;
   }
 

@@ -49,7 +49,7 @@ const Residual& GaussianLikelihood::genetic_values() {
 std::vector<double> GaussianLikelihood::random_effects() const {
   std::vector<double> all;
   for (const RandomEffects& factor : random_) {
-    all.insert(all.end(), factor.effects().begin(), factor.effects().end());
+    all.append_range(factor.effects());
   }
   return all;
 }
@@ -94,7 +94,7 @@ void GaussianLikelihood::record(bool any_effects, Rng& rng, std::vector<double>&
   const std::vector<double> coefficients =
       response_.coefficients(design_.covariates(), residual_.coordinates,
                              [&] { return std::sqrt(variance()) * rng.normal(); });
-  draw.insert(draw.end(), coefficients.begin(), coefficients.end());
+  draw.append_range(coefficients);
   for (const RandomEffects& factor : random_) {
     draw[draw.size() - coefficients.size()] -= response_.scale * factor.centred_away();
   }

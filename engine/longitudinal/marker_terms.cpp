@@ -199,8 +199,8 @@ void MarkerTerms::save(Snapshot& snapshot) const {
   std::vector<double>& listed = snapshot["effects"] = {};
   for (const auto& [marker, effects] : effects_)
     listed.insert(listed.end(), {static_cast<double>(marker), effects[0], effects[1]});
-  snapshot["levels"].assign(genetic_[0].values.begin(), genetic_[0].values.end());
-  snapshot["slopes"].assign(genetic_[1].values.begin(), genetic_[1].values.end());
+  snapshot["levels"].assign_range(genetic_[0].values);
+  snapshot["slopes"].assign_range(genetic_[1].values);
   snapshot["inclusion_sums"] = inclusion_sums_;
 }
 

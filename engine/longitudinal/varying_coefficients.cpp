@@ -136,7 +136,7 @@ class VaryingCoefficients final : public CurveSearch {
     std::vector<Index> best;
     const arma::uvec order = arma::stable_sort_index(gains_, "descend");
     for (const Index at : order) {
-      if (best.size() < 150 && std::ranges::count(selected_, markers_[at]) == 0)
+      if (best.size() < 150 && !std::ranges::contains(selected_, markers_[at]))
         best.push_back(markers_[at]);
     }
     return best;

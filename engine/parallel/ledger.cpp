@@ -4,6 +4,7 @@
 #include <chrono>
 #include <deque>
 #include <mutex>
+#include <utility>
 
 namespace winnow {
 namespace {
@@ -16,7 +17,7 @@ struct alignas(64) Account {
   void enter(Phase next) {
     if (next == phase) return;
     const auto now = std::chrono::steady_clock::now();
-    ledger.seconds[static_cast<Index>(phase)] += std::chrono::duration<double>(now - since).count();
+    ledger.seconds[std::to_underlying(phase)] += std::chrono::duration<double>(now - since).count();
     phase = next;
     since = now;
   }

@@ -6,14 +6,14 @@ void flatten(const Outcomes& outcomes, std::vector<double>& numbers) {
   for (const auto& [replicate, outcome] : outcomes) {
     numbers.insert(numbers.end(),
                    {static_cast<double>(replicate), static_cast<double>(outcome.size())});
-    numbers.insert(numbers.end(), outcome.begin(), outcome.end());
+    numbers.append_range(outcome);
   }
 }
 
 void unflatten(std::span<const double> numbers, Outcomes& outcomes) {
   while (!numbers.empty()) {
     const std::span own = numbers.subspan(2, static_cast<Index>(numbers[1]));
-    outcomes[static_cast<Index>(numbers[0])].assign(own.begin(), own.end());
+    outcomes[static_cast<Index>(numbers[0])].assign_range(own);
     numbers = numbers.subspan(2 + own.size());
   }
 }

@@ -19,7 +19,7 @@ std::vector<double> Shard::gather(std::span<const double> by_slot) const {
   if (team_.is_root()) place(by_slot, 0);
   std::vector<double> part;
   for (Index rank = 1; rank < team_.size(); ++rank) {
-    if (rank == team_.rank()) part.assign(by_slot.begin(), by_slot.end());
+    if (rank == team_.rank()) part.assign_range(by_slot);
     team_.transfer(part, rank, 0);
     if (team_.is_root()) place(part, rank);
   }

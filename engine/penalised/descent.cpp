@@ -1,7 +1,6 @@
 #include "engine/penalised/descent.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "kernels/dense.hpp"
 #include "kernels/indexing.hpp"
@@ -13,7 +12,7 @@ void Descent::minimise(const Penalty& penalty, std::span<const double> scores, d
   constexpr Index most_sweeps = 500;
   penalty_ = penalty;
   opening_scores_ = scores;
-  opening_effects_.assign(effects.begin(), effects.end());
+  opening_effects_.assign_range(effects);
   effects_ = effects;
   if (is_one_window()) {
     corrections_.assign(round_up(panel_.columns().size(), PanelWindow::lanes) * penalty.responses,
@@ -64,7 +63,7 @@ double Descent::sweep_windows() {
 void Descent::score(std::span<const Index> columns, std::span<const Index> positions, Index first) {
   const Index responses = penalty_.responses;
   const std::span opening = opening_scores_.subspan(first * responses, columns.size() * responses);
-  scores_.assign(opening.begin(), opening.end());
+  scores_.assign_range(opening);
   products_.resize(columns.size());
   for (Index k = 0; k < responses; ++k) {
     if (shifts_[k].unprojected.largest == 0) continue;
@@ -103,7 +102,7 @@ double Descent::rescale_split_group(MarkerRange range) {
   const std::span effects = effects_.subspan(range.first * responses, range.size() * responses);
   const double present = length(effects) > 0 ? 1 : 0;
   score(columns, {}, range.first);
-  previous_.assign(effects.begin(), effects.end());
+  previous_.assign_range(effects);
   if (present == 0 && !seed_group(penalty_, scores_, previous_)) return 0;
 
   const Design& design = regressors_.design();
@@ -137,8 +136,8 @@ void Descent::save(std::vector<double>& state) const {
       for (Index at = count + k; at < 2 * count; at += responses) state[at] = *from++;
     } else {
       const auto& [vector, coordinates] = shifts_[k];
-      state.insert(state.end(), vector.values.begin(), vector.values.end());
-      state.insert(state.end(), coordinates.begin(), coordinates.end());
+      state.append_range(vector.values);
+      state.append_range(coordinates);
     }
   }
 }

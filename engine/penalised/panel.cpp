@@ -7,7 +7,7 @@ namespace winnow {
 
 void PanelWindow::add(Index group, std::span<const Index> columns) {
   pieces_.push_back({group, columns.size()});
-  columns_.insert(columns_.end(), columns.begin(), columns.end());
+  columns_.append_range(columns);
 }
 
 void PanelWindow::drop(const std::function<bool(Index)>& is_dropped_group) {
@@ -85,7 +85,7 @@ void PanelWindow::complete(Regressors& regressors, Loss& loss) {
 
 void Panel::add(std::span<const Index> groups) {
   const Index first = groups_.size();
-  groups_.insert(groups_.end(), groups.begin(), groups.end());
+  groups_.append_range(groups);
   list_columns();
   if (!is_windowed_ && columns_.size() > most_in_one_window_) {
     is_windowed_ = true;
@@ -121,7 +121,7 @@ void Panel::list_columns() {
   for (const Index group : std::span(groups_).subspan(ranges_.size())) {
     const std::span members = grouping_[group];
     ranges_.push_back({columns_.size(), columns_.size() + members.size()});
-    columns_.insert(columns_.end(), members.begin(), members.end());
+    columns_.append_range(members);
   }
   const auto listed = std::ssize(order_);
   order_.resize(columns_.size());

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "engine/indices.hpp"
 #include "engine/random.hpp"
 
 namespace winnow {
@@ -24,8 +25,7 @@ std::vector<double> fingerprints_of(Regressors& regressors) {
   std::vector<double> values(design.rows().size());
   Rng(0, Stream::probes).fill_normal(values);
   design.covariates().project_out(values);
-  std::vector<Index> columns(regressors.size());
-  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<Index> columns = indices_below(regressors.size());
   std::vector<double> sizes(columns.size());
   regressors.score(design.residual_of(values), columns, Precision::sampling, sizes);
   for (double& size : sizes) size = std::abs(size);
@@ -65,9 +65,10 @@ void PenalisedSolver::find_largest_lambda() {
     };
     if (!enters(largest)) continue;
     double above = 2 * largest_score_;
-    for (double middle = above / 2; middle > 0 && above - largest > 1e-15 * above;
-         middle = (largest + above) / 2) {
+    double middle = above / 2;
+    while (middle > 0 && above - largest > 1e-15 * above) {
       (enters(middle) ? largest : above) = middle;
+      middle = (largest + above) / 2;
     }
     largest = above;
   }

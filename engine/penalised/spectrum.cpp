@@ -9,7 +9,7 @@ namespace winnow {
 void Spectrum::update(Regressors& regressors, std::span<const Index> columns, double ridge,
                       bool will_last) {
   if (ridge >= least_ridge_ && std::ranges::equal(columns, columns_)) return;
-  columns_.assign(columns.begin(), columns.end());
+  columns_.assign_range(columns);
   if (columns.size() <= (will_last ? 2500 : 600)) return find(regressors);
   estimate(regressors, will_last ? ridge / 10 : ridge);
 }
@@ -41,7 +41,7 @@ void Spectrum::find(Regressors& regressors) {
                     {gram.colptr(at), at + 1});
   }
   const arma::vec values = arma::clamp(arma::eig_sym(arma::symmatu(gram)), 0, INFINITY);
-  eigenvalues_.assign(values.begin(), values.end());
+  eigenvalues_.assign_range(values);
   multiplicities_.assign(values.n_elem, 1);
   least_ridge_ = 0;
 }
@@ -64,7 +64,7 @@ void Spectrum::estimate(Regressors& regressors, double ridge) {
   for (Index probe = 0; probe < probes; ++probe) {
     const Quadrature run =
         conjugate_gradients(design, score, subtract, 1 / ridge, random_signs(design, probe), 3e-2);
-    eigenvalues_.insert(eigenvalues_.end(), run.eigenvalues.begin(), run.eigenvalues.end());
+    eigenvalues_.append_range(run.eigenvalues);
     for (const double weight : run.weights)
       multiplicities_.push_back(weight / static_cast<double>(probes));
   }

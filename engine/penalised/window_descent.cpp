@@ -141,7 +141,7 @@ double WindowDescent::step_group(const Task& task, MarkerRange range) {
       fits_[member * responses + k] = score_at(task, range.first + member, k);
     }
   }
-  trial_.assign(effects.begin(), effects.end());
+  trial_.assign_range(effects);
   if (size == 0 && !seed_group(task.penalty, fits_, trial_)) return 0;
 
   explained_.assign(effects.size(), 0);

@@ -81,12 +81,12 @@ class BayesR final : public SwappingRule {
 
   void record(std::vector<double>& draw) const override {
     draw.push_back(markers_ - counts_[0]);
-    draw.insert(draw.end(), shares_.begin(), shares_.end());
+    draw.append_range(shares_);
     draw.push_back(ratio_.value);
   }
   void save(Snapshot& snapshot) const override {
     SwappingRule::save(snapshot);
-    snapshot["class_shares"].assign(shares_.begin(), shares_.end());
+    snapshot["class_shares"].assign_range(shares_);
     snapshot["genetic_variance_ratio"] = {ratio_.value};
   }
   void load(const Snapshot& snapshot) override {

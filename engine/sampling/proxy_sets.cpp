@@ -26,7 +26,7 @@ void ProxySets::learn(std::span<const Index> leads, Index near, DesignAlgebra& a
   for (Index at = 0; at < leads.size(); ++at) {
     MarkerSet& set = found[at];
     const bool distant = set.front() + near < leads[at] || leads[at] + near < set.back();
-    if (distant && std::ranges::count(sets_, set) == 0) sets_.push_back(std::move(set));
+    if (distant && !std::ranges::contains(sets_, set)) sets_.push_back(std::move(set));
   }
 }
 
@@ -35,7 +35,7 @@ void ProxySets::save(Snapshot& snapshot) const {
   auto& markers = snapshot["proxy_set_markers"];
   for (const MarkerSet& set : sets_) {
     sizes.push_back(static_cast<double>(set.size()));
-    markers.insert(markers.end(), set.begin(), set.end());
+    markers.append_range(set);
   }
 }
 

@@ -26,13 +26,13 @@ void SetCounts::add(std::span<const Effect> qtl) {
 }
 
 void SetCounts::save(Snapshot& snapshot) const {
-  snapshot["region_counts"].assign(region_counts_.begin(), region_counts_.end());
-  snapshot["group_counts"].assign(group_counts_.begin(), group_counts_.end());
+  snapshot["region_counts"].assign_range(region_counts_);
+  snapshot["group_counts"].assign_range(group_counts_);
 }
 
 void SetCounts::report(Snapshot& findings) const {
   save(findings);
-  findings["group_of"].assign(group_of_.begin(), group_of_.end());
+  findings["group_of"].assign_range(group_of_);
 }
 
 void SetCounts::load(const Snapshot& snapshot) {

@@ -19,7 +19,7 @@ void ThinnedDraws::end_draw() {
 
 void ThinnedDraws::save(const std::string& name, Snapshot& snapshot) const {
   snapshot[name] = numbers_;
-  snapshot[name + "_ends"].assign(ends_.begin(), ends_.end());
+  snapshot[name + "_ends"].assign_range(ends_);
   snapshot[name + "_spacing"] = {static_cast<double>(spacing_)};
 }
 

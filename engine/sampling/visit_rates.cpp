@@ -32,13 +32,11 @@ void VisitRates::draw(MarkerRange range, std::span<const Effect> included, Rng& 
   visits.resize(next - visits.data());
 }
 
-void VisitRates::save(Snapshot& snapshot) const {
-  snapshot["visit_levels"].assign(levels_.begin(), levels_.end());
-}
+void VisitRates::save(Snapshot& snapshot) const { snapshot["visit_levels"].assign_range(levels_); }
 
 void VisitRates::load(const Snapshot& snapshot) {
   const auto& levels = snapshot.at("visit_levels");
-  levels_.assign(levels.begin(), levels.end());
+  levels_.assign_range(levels);
 }
 
 }  // namespace winnow

@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
+
+#include "engine/indices.hpp"
 
 namespace winnow {
 
@@ -26,8 +27,7 @@ std::vector<bool> at_most(double level, std::span<const double> log10_p) {
 }
 
 std::vector<double> log10_holm(std::span<const double> log10_p, Index tests) {
-  std::vector<Index> order(log10_p.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = indices_below(log10_p.size());
   std::ranges::sort(order, {}, [=](Index test) { return log10_p[test]; });
   std::vector<double> adjusted(order.size());
   double largest = -std::numeric_limits<double>::infinity();

@@ -1,10 +1,9 @@
 #include "engine/selection/selection.hpp"
 
-#include <numeric>
-
 #include "engine/data/among.hpp"
 #include "engine/data/regions.hpp"
 #include "engine/error.hpp"
+#include "engine/indices.hpp"
 #include "engine/random.hpp"
 #include "engine/regression/validation.hpp"
 #include "engine/selection/selector.hpp"
@@ -59,8 +58,7 @@ FitOptions SelectionProblem::tuned(std::string_view model) const {
 
 Trait SelectionProblem::half(Index replicate, Index which) const {
   const ResamplingPlan& plan = options().plan;
-  std::vector<Index> order(trait.rows.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = indices_below(trait.rows.size());
   Rng(plan.seed, Stream::halves, replicate).shuffle(std::span(order));
   order.resize(order.size() / 2 * 2);
   std::ranges::stable_sort(order, {},

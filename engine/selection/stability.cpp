@@ -41,7 +41,7 @@ class Stability final : public Selector {
       for (const Index which : {0, 1}) {
         for (const Entrants& entrants : enter(problem_.half(replicate, which), crew)) {
           outcome.push_back(static_cast<double>(entrants.units.size()));
-          outcome.insert(outcome.end(), entrants.units.begin(), entrants.units.end());
+          outcome.append_range(entrants.units);
         }
       }
       return outcome;

@@ -9,7 +9,7 @@ namespace winnow {
 void Rule::choose_visits(MarkerRange range, std::span<const Effect> /*effects*/,
                          std::vector<Index>& visits) {
   visits.resize(range.size());
-  kernels::vectorised([&] { std::iota(visits.begin(), visits.end(), range.first); });
+  kernels::vectorised([&] { std::ranges::iota(visits, range.first); });
 }
 
 void Sweeper::sweep(const Grid& grid, Rule& rule, std::vector<Effect>& effects,

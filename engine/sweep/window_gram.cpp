@@ -39,7 +39,7 @@ WindowGram::WindowGram(const Design& design, bool few_sweeps, Index threads)
         std::vector<double> products(block * window_size_);
         for (Index window = first; window < last; ++window) {
           markers.resize(all[window].size());
-          std::iota(markers.begin(), markers.end(), all[window].first);
+          std::ranges::iota(markers, all[window].first);
           float* out = &entries_[first_entry(all[window])];
           for (Index start = 0; start < markers.size(); start += block) {
             const std::span so_far(markers.data(), std::min(start + block, markers.size()));

@@ -126,8 +126,8 @@ void CallTable::name_individuals(const std::string& samples) {
                       std::string(fields[std::min(column, fields.size() - 1)]), list.line()});
   }
   if (listed.size() == count + 1 &&
-      std::ranges::count(std::array{"id", "iid", "sample", "taxa", "<trait>", "line"},
-                         lower_case(listed[0].id)) > 0)
+      std::ranges::contains(std::array{"id", "iid", "sample", "taxa", "<trait>", "line"},
+                            lower_case(listed[0].id)))
     listed.erase(listed.begin());
   if (listed.size() != count) {
     throw InputError(

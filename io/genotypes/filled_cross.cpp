@@ -3,6 +3,7 @@
 
 #include "engine/data/cross.hpp"
 #include "engine/error.hpp"
+#include "engine/indices.hpp"
 #include "io/genotypes/converted_genotypes.hpp"
 #include "io/text/strings.hpp"
 
@@ -25,10 +26,9 @@ class FilledCross final : public ConvertedGenotypes {
     roster_ = file.roster();
     files_ = file.files();
     value_range_ = file.value_range();
-    std::iota(everybody_.begin(), everybody_.end(), 0);
+    std::ranges::iota(everybody_, 0);
     const MarkerTable& markers = file.markers();
-    std::vector<Index> all(markers.size());
-    std::iota(all.begin(), all.end(), 0);
+    std::vector<Index> all = indices_below(markers.size());
     const LoadedColumns loaded = file.load({everybody_, all, Shard(all.size())}, 1);
     files_[0].checksum += loaded.checksum_part;
     values_.assign(all.size(), std::vector<double>(padded_rows(roster_.size())));

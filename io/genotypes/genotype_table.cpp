@@ -47,7 +47,7 @@ class GenotypeTable final : public ConvertedGenotypes {
     if (table_->markers.size() == 0 || table_->roster.size() == 0) return;
     for (const std::string_view name : {table_->markers[table_->markers.size() - 1].name,
                                         std::string_view(table_->roster.individuals.back().id)}) {
-      if (std::ranges::count(std::array{"total", "sum", "mean", "average"}, lower_case(name)) == 0)
+      if (!std::ranges::contains(std::array{"total", "sum", "mean", "average"}, lower_case(name)))
         continue;
       throw InputError(
           "{}: its last row or column, {}, seems to sum up the others; delete or rename it",
@@ -155,7 +155,7 @@ class GenotypeTable final : public ConvertedGenotypes {
       if (counts_[static_cast<Index>(cell)]++ == 0) present.push_back(static_cast<Index>(cell));
     }
     const bool has_gap =
-        table_->has_gap_alleles || marker.allele.find('-') != std::string_view::npos ||
+        table_->has_gap_alleles || marker.allele.contains('-') ||
         (marker.allele.empty() && letters.alleles().size() > 2 && letters.alleles()[2] == "+");
     std::map<Index, Index> copies;
     std::erase_if(present, [&](Index symbol) {

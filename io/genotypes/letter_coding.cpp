@@ -54,8 +54,7 @@ std::optional<Alleles> alleles_of(const std::string& text) {
   static const std::map<char, std::string> iupac{{'R', "AG"}, {'Y', "CT"}, {'S', "CG"}, {'W', "AT"},
                                                  {'K', "GT"}, {'M', "AC"}, {'0', "+-"}};
   if (text.size() == 1 && iupac.contains(text[0])) return alleles_of(iupac.at(text[0]));
-  if (text.size() == 1 && std::string_view("ACGTID+").find(text[0]) != std::string_view::npos)
-    return Alleles{text, text};
+  if (text.size() == 1 && std::string_view("ACGTID+").contains(text[0])) return Alleles{text, text};
   const Index between = text.find_first_of("/|: \t,;");
   if (between == std::string::npos && text.size() != 2) return {};
   Alleles alleles = between == std::string::npos
@@ -127,7 +126,7 @@ LetterCoding::LetterCoding(const CallSymbols& symbols, const MissingCodes& missi
     const std::string& text = texts[at];
     std::optional<Alleles> own = text.empty() ? Alleles{} : alleles_of(text);
     if (parents && text.size() == 1)
-      own = std::ranges::count(*parents, text) > 0 ? Alleles{text, text} : *parents;
+      own = std::ranges::contains(*parents, text) ? Alleles{text, text} : *parents;
     if (!own || (text == "0" && !letters.contains('+'))) refuse_symbol(symbols.all()[at]);
     named.push_back(*own);
     distinct.insert(own->begin(), own->end());

@@ -131,9 +131,8 @@ class VariantFile final : public ConvertedGenotypes {
     site.allele = fields[4];
     const std::string_view format = fields[8];
     codes_.resize(roster_.size());
-    if (site.allele.find(',') == std::string_view::npos && format.starts_with("GT") &&
-        (!takes_dosages_ || format.find(":DS") == std::string_view::npos) &&
-        read_plain_calls(rest, codes_)) {
+    if (!site.allele.contains(',') && format.starts_with("GT") &&
+        (!takes_dosages_ || !format.contains(":DS")) && read_plain_calls(rest, codes_)) {
       return add_calls(site, codes_);
     }
     const Index samples = std::ranges::count(rest, '\t') + 1;
@@ -181,11 +180,10 @@ class VariantFile final : public ConvertedGenotypes {
     for (const std::int32_t call : calls) {
       if (call == bcf_int32_vector_end) break;
       const bool is_missing = call < 2;
-      require(is_missing || static_cast<Index>(bcf_gt_allele(call)) <= alleles,
+      require(is_missing || std::cmp_less_equal(bcf_gt_allele(call), alleles),
               "a call names an allele that ALT lacks");
-      copies += is_missing
-                    ? NAN
-                    : static_cast<double>(static_cast<Index>(bcf_gt_allele(call)) == allele + 1);
+      copies +=
+          is_missing ? NAN : static_cast<double>(std::cmp_equal(bcf_gt_allele(call), allele + 1));
       ++ploidy;
     }
     if (allele >= dosages.size() || std::isnan(dosages[allele])) return 2 * copies / ploidy;

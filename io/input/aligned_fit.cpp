@@ -34,7 +34,7 @@ std::vector<Index> markers_in_use(std::span<const StoredTrait> traits) {
     for (const PairWeight& pair : trait.pairs)
       is_used[pair.markers.first] = is_used[pair.markers.second] = true;
   }
-  const bool has_none = std::ranges::count(is_used, true) == 0;
+  const bool has_none = !std::ranges::contains(is_used, true);
   std::vector<Index> markers;
   for (Index marker = 0; marker < is_used.size(); ++marker) {
     if (has_none ? !std::isnan(traits[0].weights[marker].mean) : is_used[marker])

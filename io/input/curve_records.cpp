@@ -26,7 +26,7 @@ std::optional<Variable> unless_equal(std::vector<double> weights) {
 void Records::choose_curves(const SampleTable& table, const InputOptions& options, Log& log) {
   const VisitColumns columns(table, options.time);
   for (const std::string& name : chosen_names(table, columns.traits(), options, log)) {
-    if (std::ranges::count(traits_, name, &Variable::name) > 0)
+    if (std::ranges::contains(traits_, name, &Variable::name))
       throw InputError("--trait names {} twice; name it once", in_quotes(name));
     std::vector<Index> rows;
     const Visits& visits = visits_.emplace_back(columns.read(name, rows));

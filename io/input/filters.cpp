@@ -1,9 +1,9 @@
 #include "io/input/filters.hpp"
 
-#include <numeric>
 #include <set>
 
 #include "engine/error.hpp"
+#include "engine/indices.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -33,8 +33,7 @@ std::vector<bool> filter_individuals(const Roster& genotyped, const InputOptions
 
 std::vector<Index> filter_markers(const MarkerTable& markers, const InputOptions& options,
                                   std::vector<InputFile>& files, Log& log) {
-  std::vector<Index> chosen(markers.size());
-  std::iota(chosen.begin(), chosen.end(), 0);
+  std::vector<Index> chosen = indices_below(markers.size());
   const auto drop = [&](std::string_view option, auto is_dropped) {
     const Index dropped = std::erase_if(chosen, is_dropped);
     if (chosen.empty()) {

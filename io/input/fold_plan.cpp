@@ -1,11 +1,11 @@
 #include "io/input/fold_plan.hpp"
 
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <utility>
 
 #include "engine/error.hpp"
+#include "engine/indices.hpp"
 #include "engine/prediction/folds.hpp"
 #include "io/text/strings.hpp"
 
@@ -16,8 +16,7 @@ constexpr Index most_folds = 10'000;
 
 /// Fold 10 follows fold 9, 1.0 is fold 1, and what is labelled for training has no fold.
 void tidy_labels(Variable& factor) {
-  std::vector<Index> order(factor.levels.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = indices_below(factor.levels.size());
   std::ranges::stable_sort(order, {}, [&](Index level) {
     return parse_number(factor.levels[level]).value_or(INFINITY);
   });
@@ -122,7 +121,7 @@ void FoldPlan::add_trait(Variable folds, const Records& records, Log& log) {
   }
   for (Index fold = 0; fold < sizes.size(); ++fold) {
     if (sizes[fold] == 0) continue;
-    if (sizes[fold] == static_cast<Index>(std::ranges::count(members, true))) {
+    if (std::cmp_equal(sizes[fold], std::ranges::count(members, true))) {
       throw InputError(
           "all individuals of trait {} are in fold {}, which leaves none to learn from; give "
           "--folds or --leave-out more groups",

@@ -83,7 +83,7 @@ void Roster::refuse_duplicates() const {
 
 void Roster::take_plink_trait(std::vector<std::string> cells) {
   const bool is_binary =
-      std::ranges::count(cells, "2") > 0 && std::ranges::all_of(cells, [](const std::string& cell) {
+      std::ranges::contains(cells, "2") && std::ranges::all_of(cells, [](const std::string& cell) {
         return cell == "0" || cell == "1" || cell == "2" || cell == "-9" || is_missing(cell);
       });
   for (std::string& cell : cells) {
@@ -135,7 +135,7 @@ std::vector<Index> join(const Roster& genotyped, const Roster& other) {
   std::vector<Index> rows(genotyped.size(), unmatched);
   const auto exact = [=](const Individual& individual) { return key_of(individual, with_family); };
   match_by(genotyped, other, exact, rows);
-  if (std::ranges::count(rows, unmatched) > 0) {
+  if (std::ranges::contains(rows, unmatched)) {
     match_by(genotyped, other, [&](const auto& one) { return lower_case(exact(one)); }, rows);
   }
   if (std::ranges::all_of(rows, [](Index row) { return row == unmatched; })) {

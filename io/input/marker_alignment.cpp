@@ -52,7 +52,7 @@ class Matcher {
         unmatched_(fitted.size()),
         offered_(offered.begin(), offered.end()),
         alignment_(alignment) {
-    std::iota(unmatched_.begin(), unmatched_.end(), 0);
+    std::ranges::iota(unmatched_, 0);
     for (const Index marker : wanted) counts_[marker] = true;
   }
 

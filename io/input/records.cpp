@@ -75,7 +75,7 @@ std::vector<Index> find_all(const SampleTable& table, std::span<const std::strin
   std::vector<Index> columns;
   for (const std::string& name : names) {
     const Index column = table.find(name, option);
-    if (std::ranges::count(columns, column) > 0) {
+    if (std::ranges::contains(columns, column)) {
       throw InputError("{} names {} twice; name it once", option, in_quotes(name));
     }
     columns.push_back(column);
@@ -251,7 +251,7 @@ void Records::refuse_tiny_strata(const Variable& strata, Index trait) const {
 bool Records::has_a_role(const std::string& name) const {
   const auto& weights = predictors(0).weights;
   const auto random = std::span(predictors(0).variables).subspan(predictors(0).covariates);
-  return std::ranges::count(random, name, &Variable::name) > 0 ||
+  return std::ranges::contains(random, name, &Variable::name) ||
          (weights && weights->name == name) || (families_ && families_->name == name) ||
          (strata_ && strata_->name == name);
 }
@@ -267,17 +267,17 @@ void Records::choose_covariates(const SampleTable& table, const InputOptions& op
   }
   auto columns = find_all(table, names, "--covar-name");
   for (const Index factor : factors) {
-    if (std::ranges::count(columns, factor) == 0 && !has_a_role(table.names()[factor]))
+    if (!std::ranges::contains(columns, factor) && !has_a_role(table.names()[factor]))
       columns.push_back(factor);
   }
   auto& variables = chosen.variables;
   for (const Index column : columns) {
-    if (std::ranges::count(variables, table.names()[column], &Variable::name) > 0) {
+    if (std::ranges::contains(variables, table.names()[column], &Variable::name)) {
       throw InputError(
           "{} is named in both --covar-name and --random; a factor is either fixed or random",
           in_quotes(table.names()[column]));
     }
-    const bool is_factor = std::ranges::count(factors, column) > 0 || table.is_text(column);
+    const bool is_factor = std::ranges::contains(factors, column) || table.is_text(column);
     variables.insert(variables.begin() + static_cast<std::ptrdiff_t>(chosen.covariates++),
                      is_factor ? table.factor(column)
                                : table.numbers(column,
@@ -297,9 +297,8 @@ std::vector<std::string> Records::chosen_names(const SampleTable& table,
   const std::string columns = some_of(offered);
   const bool is_alone = offered.size() == 1;
   std::erase_if(offered, [&](const std::string& name) {
-    if (has_a_role(name) ||
-        (predictors(0).covariate_path == table.path() &&
-         std::ranges::count(predictors(0).variables, name, &Variable::name) > 0))
+    if (has_a_role(name) || (predictors(0).covariate_path == table.path() &&
+                             std::ranges::contains(predictors(0).variables, name, &Variable::name)))
       return true;
     const Index column = std::ranges::find(table.names(), name) - table.names().begin();
     if (is_alone || column == table.names().size() || !table.is_text(column)) return false;

@@ -4,10 +4,10 @@
 #include <cmath>
 #include <filesystem>
 #include <map>
-#include <numeric>
 #include <unordered_map>
 
 #include "engine/error.hpp"
+#include "engine/indices.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -95,8 +95,7 @@ SampleTable::SampleTable(const std::string& path, MissingCodes missing, Log& log
   TableReader table(path);
   const IdColumns ids(table);
   read(table, ids.is_guess() ? nullptr : &ids, true);
-  rows_.resize(roster_.size());
-  std::iota(rows_.begin(), rows_.end(), 0);
+  rows_ = indices_below(roster_.size());
   log.line("{}: {}{}", path, count_of(owners_.size(), "row"),
            ids.is_guess() ? ", taken as independent, as no column is named id"
                           : " of " + count_of(roster_.size(), "individual"));
@@ -130,8 +129,7 @@ void SampleTable::read_in_order(TableReader& table, const Roster& genotyped) {
 }
 
 void SampleTable::read(TableReader& table, const IdColumns* ids, bool has_visits) {
-  std::vector<Index> columns(table.header().size());
-  std::iota(columns.begin(), columns.end(), 0);
+  std::vector<Index> columns = indices_below(table.header().size());
   if (ids != nullptr) columns = ids->others();
   roster_ = ids == nullptr ? Roster{table.path(), false, {}} : ids->empty_roster(table);
   for (const Index column : columns) names_.push_back(table.header()[column]);
@@ -184,7 +182,7 @@ void SampleTable::refuse_rival_ids(const Roster& genotyped, const std::string& i
 }
 
 bool SampleTable::has(const std::string& name) const {
-  return std::ranges::count(names_, lower_case(name), lower_case) > 0;
+  return std::ranges::contains(names_, lower_case(name), lower_case);
 }
 
 Index SampleTable::find(const std::string& name, std::string_view option) const {
@@ -252,7 +250,7 @@ void SampleTable::resolve_sentinels(Index column, std::vector<double>& values) c
 
 Variable SampleTable::factor_by_row(Index column) const {
   const auto& cells = cells_[column];
-  const bool has_plus = std::ranges::count(cells, "+") > 0;
+  const bool has_plus = std::ranges::contains(cells, "+");
   const auto is_absent = [&](const std::string& cell) {
     if (cell == "-" && has_plus) return false;
     return missing_.match(cell) || (!missing_.were_given() && MissingCodes::is_usual_sentinel(

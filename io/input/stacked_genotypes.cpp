@@ -1,8 +1,8 @@
-#include <numeric>
 
 #include "engine/data/dense_columns.hpp"
 #include "engine/data/packed_columns.hpp"
 #include "engine/error.hpp"
+#include "engine/indices.hpp"
 #include "engine/parallel/threads.hpp"
 #include "io/input/marker_alignment.hpp"
 #include "io/input/studies.hpp"
@@ -10,12 +10,6 @@
 
 namespace winnow {
 namespace {
-
-std::vector<Index> all_of(const MarkerTable& table) {
-  std::vector<Index> indices(table.size());
-  std::iota(indices.begin(), indices.end(), 0);
-  return indices;
-}
 
 std::pair<double, double> sum_and_count(std::span<const double> calls) {
   double sum = 0;
@@ -97,7 +91,8 @@ class StackedGenotypes final : public GenotypeFile {
 
   void add_markers(const Study& study, double least_overlap, Log& log) {
     const MarkerTable& own = study.genotypes->markers();
-    const MarkerAlignment alignment(markers_, all_of(markers_), own, all_of(own));
+    const MarkerAlignment alignment(markers_, indices_below(markers_.size()), own,
+                                    indices_below(own.size()));
     const Index shared = alignment.by_id + alignment.by_position;
     if (!sources_.empty()) {
       log.line(

@@ -17,7 +17,7 @@ Study open_study(const std::string& text, Index number, const InputOptions& opti
   std::vector<std::string> parts;
   boost::split(parts, text, [](char byte) { return byte == ','; });
   for (std::string& part : parts) part = trim(part);
-  if (parts.size() < 3 || parts.size() > 4 || std::ranges::count(parts, "") > 0) {
+  if (parts.size() < 3 || parts.size() > 4 || std::ranges::contains(parts, "")) {
     throw InputError("--study needs NAME,GENOTYPES,PHENO or NAME,GENOTYPES,PHENO,COVAR, not {}",
                      in_quotes(text));
   }
@@ -85,7 +85,7 @@ std::vector<Study> open_studies(const InputOptions& options, Log& log) {
   std::vector<Study> studies;
   for (const std::string& text : options.studies) {
     Study study = open_study(text, studies.size(), options, log);
-    if (std::ranges::count(studies, study.name, &Study::name) > 0)
+    if (std::ranges::contains(studies, study.name, &Study::name))
       throw InputError("--study names {} twice; give each its own name", in_quotes(study.name));
     if (!studies.empty())
       study.first = studies.back().first + studies.back().genotypes->roster().size();

@@ -18,7 +18,7 @@ void append_factor(const std::optional<Variable>& own, std::optional<Variable>& 
   if (!all) all = Variable{own->name, {}, {}};
   for (const double value : own->values)
     all->values.push_back(value + static_cast<double>(all->levels.size()));
-  all->levels.insert(all->levels.end(), own->levels.begin(), own->levels.end());
+  all->levels.append_range(own->levels);
 }
 
 }  // namespace

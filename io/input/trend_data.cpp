@@ -1,10 +1,10 @@
 #include "io/input/trend_data.hpp"
 
-#include <numeric>
 #include <set>
 
 #include "engine/data/among.hpp"
 #include "engine/error.hpp"
+#include "engine/indices.hpp"
 #include "io/input/visit_columns.hpp"
 #include "io/text/strings.hpp"
 
@@ -46,10 +46,9 @@ TrendData::TrendData(const InputOptions& options, std::span<const std::string> v
     std::vector<Variable> variables;
     for (const std::string& name : names) {
       const Index column = table.find(name, option);
-      const bool is_factor =
-          option != "--smooth" &&
-          (table.is_text(column) ||
-           std::ranges::count(options.factors, lower_case(name), lower_case) > 0);
+      const bool is_factor = option != "--smooth" &&
+                             (table.is_text(column) ||
+                              std::ranges::contains(options.factors, lower_case(name), lower_case));
       variables.push_back(is_factor ? table.factor_by_row(column)
                                     : table.numbers_by_row(column, "correct it, or write NA"));
       std::erase(traits, variables.back().name);
@@ -85,8 +84,7 @@ TrendData::TrendData(const InputOptions& options, std::span<const std::string> v
     }
     if (rows.size() > visits.starts.back()) visits.starts.push_back(rows.size());
   }
-  std::vector<Index> everybody(visits.individuals());
-  std::iota(everybody.begin(), everybody.end(), 0);
+  std::vector<Index> everybody = indices_below(visits.individuals());
   set_time_range(visits, everybody, table.path());
   log.line("{}: {} with a time and a value; dropped {} lacking a covariate", trait,
            count_of(rows.size(), "visit"), all_rows.size() - rows.size());

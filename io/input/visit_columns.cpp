@@ -45,7 +45,7 @@ VisitColumns::VisitColumns(const SampleTable& table, const std::string& time) : 
 std::vector<std::string> VisitColumns::traits() const {
   std::vector<std::string> names;
   for (const Timed& header : headers_) {
-    if (std::ranges::count(names, header.trait) == 0) names.push_back(header.trait);
+    if (!std::ranges::contains(names, header.trait)) names.push_back(header.trait);
   }
   if (time_column_)
     std::ranges::remove_copy(table_.names(), std::back_inserter(names), time_name());

@@ -42,7 +42,7 @@ Snapshot Archive::recall(const std::string& job, Index most_steps) try {
   }
   Snapshot state;
   const Hdf5 group = all.child(job);
-  if (most_steps > 0 && static_cast<Index>(group.number("sweeps")) > most_steps) return {};
+  if (most_steps > 0 && std::cmp_greater(group.number("sweeps"), most_steps)) return {};
   for (const std::string& name : group.children()) state[name] = group.child(name).read<double>();
   if (!std::exchange(has_recalled_, true))
     log_.line("Taking over the {} of {}; --restart would repeat them", name(), earlier_path_);

@@ -1,8 +1,8 @@
 #include "io/output/fit_summary.hpp"
 
 #include <cmath>
-#include <numeric>
 
+#include "engine/indices.hpp"
 #include "engine/summaries/fdr.hpp"
 #include "io/output/curve_tables.hpp"
 #include "io/output/group_summary.hpp"
@@ -60,8 +60,7 @@ void log_verdict(const Posterior& posterior, const ConvergenceLimits& limits, Lo
 
 void log_regions(const FitTables& fit, Log& log) {
   const RegionPosterior& regions = fit.posterior.regions;
-  std::vector<Index> order(regions.pip.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = indices_below(regions.pip.size());
   const Index selected =
       std::ranges::count_if(order, [&](Index at) { return fit.is_selected(at); });
   const Index shown = std::min(order.size(), selected == 0 ? 3 : std::min<Index>(selected, 15));

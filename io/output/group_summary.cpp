@@ -1,10 +1,10 @@
 #include "io/output/group_summary.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/ranges.h>
 
+#include "engine/indices.hpp"
 #include "engine/summaries/fdr.hpp"
 #include "io/text/strings.hpp"
 
@@ -14,8 +14,7 @@ namespace {
 /// The first few of `count`, by a merit.
 template <class Merit>
 std::vector<Index> leading(Index count, Index most, Merit merit) {
-  std::vector<Index> order(count);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = indices_below(count);
   most = std::min(most, count);
   std::ranges::partial_sort(order, order.begin() + static_cast<std::ptrdiff_t>(most), {},
                             [&](Index at) { return std::pair{-merit(at), at}; });

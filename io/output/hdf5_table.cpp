@@ -33,7 +33,7 @@ void append_cells(const Hdf5& dataset, const Cell& cell, Index rows) {
 
 void Hdf5Table::append(const Table& table) {
   std::vector<Table::Column> columns{{"row", Table::Count([&](Index row) { return rows_ + row; })}};
-  columns.insert(columns.end(), table.columns.begin(), table.columns.end());
+  columns.append_range(table.columns);
   for (Index index = 0; index < columns.size(); ++index) {
     const auto write = [&]<class Cell>(const Cell& cell) {
       if (index == datasets_.size()) {

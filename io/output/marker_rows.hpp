@@ -30,7 +30,7 @@ class MarkerRows {
               std::string_view term = "") const;
   /// Its cells, from `value(index)` in map order.
   template <class Cell, class Value>
-  Cell cells(const Value& value, typename Cell::result_type if_filtered_out) const {
+  Cell cells(const Value& value, Cell::result_type if_filtered_out) const {
     return [=, this](Index row) {
       return index_of_row_[row] == filtered_out ? if_filtered_out : value(index_of_row_[row]);
     };

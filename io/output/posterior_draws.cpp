@@ -15,7 +15,7 @@ Hdf5 add_axis(const Hdf5& group, const std::string& name, const std::vector<T>& 
 
 std::vector<std::int64_t> numbered(Index count) {
   std::vector<std::int64_t> labels(count);
-  std::iota(labels.begin(), labels.end(), 0);
+  std::ranges::iota(labels, 0);
   return labels;
 }
 
@@ -41,7 +41,7 @@ void PosteriorDraws::add(const std::string& trait, const Posterior& posterior) {
   draws_ = std::min(draws_, posterior.parameters.front().draws.size() / chains_);
   for (const Parameter& parameter : posterior.parameters) {
     std::vector<std::string>& names = names_[parameter.role];
-    if (std::ranges::count(names, parameter.name) == 0) names.push_back(parameter.name);
+    if (!std::ranges::contains(names, parameter.name)) names.push_back(parameter.name);
   }
 }
 
@@ -86,7 +86,7 @@ void PosteriorDraws::write(const Hdf5& file) const {
     }
     std::string axis = role == Parameter::Role::random ? "factor" : "covariate";
     if (role > Parameter::Role::random) axis = "other_trait";
-    axes.push_back(std::ranges::count(group.children(), axis) > 0
+    axes.push_back(std::ranges::contains(group.children(), axis)
                        ? group.child(axis)
                        : add_axis(group, axis, named(names)));
     shape.push_back(names.size());

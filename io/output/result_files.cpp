@@ -56,7 +56,7 @@ void ResultFiles::store_text_of(const MarkerTable& markers) {
     const Marker marker = markers[index];
     for (const std::string_view word :
          {marker.name, marker.chromosome, marker.allele, marker.other_allele}) {
-      text.insert(text.end(), word.begin(), word.end());
+      text.append_range(word);
       text.push_back('\0');
     }
   }

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <ranges>
 
+#include "engine/indices.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/strings.hpp"
 
@@ -125,8 +126,7 @@ Claim SelectResults::claim(std::string_view units, const Verdicts& verdicts) con
 
 void SelectResults::log_regions(Log& log) const {
   const Verdicts& verdicts = selection.regions;
-  std::vector<Index> order(verdicts.frequency.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<Index> order = indices_below(verdicts.frequency.size());
   std::erase_if(order, [&](Index region) { return verdicts.frequency[region] == 0; });
   std::ranges::stable_sort(order, {}, [&](Index region) { return weakness(verdicts, region); });
   const Index shown = std::clamp<Index>(std::ranges::count(verdicts.selected, true), 3, 15);

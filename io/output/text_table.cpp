@@ -11,8 +11,7 @@ namespace {
 
 /// A spreadsheet would run such text; an apostrophe before it prevents that.
 bool looks_like_formula(std::string_view text) {
-  return text.size() > 1 && std::string_view("=+-@").find(text[0]) != std::string_view::npos &&
-         !parse_number(text);
+  return text.size() > 1 && std::string_view("=+-@").contains(text[0]) && !parse_number(text);
 }
 
 void append_text(std::string_view text, char separator, std::string& out) {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include <fmt/core.h>
 
+#include "engine/indices.hpp"
 #include "io/report/markup.hpp"
 #include "io/report/sections.hpp"
 
@@ -13,9 +13,7 @@ namespace {
 constexpr Index most_rows = 40;
 
 std::vector<Index> first_rows(const StoredRows& rows, Index most) {
-  std::vector<Index> all(std::min(rows.size(), most));
-  std::iota(all.begin(), all.end(), 0);
-  return all;
+  return indices_below(std::min(rows.size(), most));
 }
 
 /// Those that are selected, and the next few.

@@ -52,7 +52,7 @@ std::vector<std::string> selected_texts(const StoredRows& rows, const std::strin
   std::vector<std::string> texts;
   for (Index at = 0; const double mark : rows.numbers("selected")) {
     const std::string text = mark == 1 && texts.size() < 200 ? rows.text(column, at) : "";
-    if (!text.empty() && std::ranges::count(texts, text) == 0) texts.push_back(text);
+    if (!text.empty() && !std::ranges::contains(texts, text)) texts.push_back(text);
     ++at;
   }
   return texts;

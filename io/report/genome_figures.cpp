@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include <fmt/core.h>
 
@@ -160,7 +159,7 @@ std::string manhattan(const ResultView& result, const Genome& genome, const Mark
       return std::abs(other - place) < (genome.axis().most - genome.axis().least) / 25;
     };
     const bool is_notable = labelled.empty() || is_marked(at) ||
-                            std::ranges::count(leads, result.markers()[at].name) > 0;
+                            std::ranges::contains(leads, result.markers()[at].name);
     if (labelled.size() == 8 || !is_notable || std::ranges::any_of(labelled, is_near)) continue;
     labelled.push_back(place);
     plot.label(place, values[at], result.markers()[at].name);

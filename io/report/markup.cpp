@@ -49,7 +49,7 @@ std::string cell_of(const StoredRows& row, const std::string& column) {
 std::string escaped(std::string_view text) {
   std::string safe;
   for (const char byte : text) {
-    if (std::string_view("<>&\"'").find(byte) != std::string_view::npos) {
+    if (std::string_view("<>&\"'").contains(byte)) {
       safe += fmt::format("&#{};", static_cast<int>(byte));
     } else {
       safe += byte != '\n' && static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;

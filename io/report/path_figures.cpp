@@ -55,7 +55,7 @@ std::string path_figures(const ResultView& result, const std::string& trait) {
   const Index chosen = std::ranges::max_element(marks) - marks.begin();
   std::vector<double> places = path.numbers("lambda");
   const bool has_lambdas = !std::isnan(places[0]);
-  if (!has_lambdas) std::iota(places.begin(), places.end(), 0);
+  if (!has_lambdas) std::ranges::iota(places, 0);
   Axis across{has_lambdas ? "λ" : "Step", NAN, NAN, has_lambdas};
   across.cover(places);
   if (has_lambdas) std::swap(across.least, across.most);

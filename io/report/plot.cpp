@@ -103,7 +103,8 @@ void Plot::points(std::span<const double> x, std::span<const double> y,
     Index at = 0;
   };
   std::vector<Point> kept;
-  for (double spacing = 2; spacing == 2 || kept.size() > most; spacing *= 1.2) {
+  for (int round = 0; round == 0 || kept.size() > most; ++round) {
+    const double spacing = 2 * std::pow(1.2, round);
     const auto columns = static_cast<Index>(width_ / spacing) + 1;
     std::vector<Point> cells(columns * (static_cast<Index>(height_ / spacing) + 1));
     const auto offer = [&](const Point& point) {
@@ -113,7 +114,7 @@ void Plot::points(std::span<const double> x, std::span<const double> y,
                           static_cast<Index>(point.x / spacing)];
       if (point.y < cell.y) cell = point;
     };
-    for (Index at = 0; spacing == 2 && at < x.size(); ++at)
+    for (Index at = 0; round == 0 && at < x.size(); ++at)
       offer({static_cast<float>(across(x[at])), static_cast<float>(up(y[at])), at});
     std::ranges::for_each(kept, offer);
     std::erase_if(cells, [](const Point& cell) { return std::isinf(cell.y); });

@@ -30,14 +30,14 @@ Report::Report(const Hdf5& file, std::span<const std::string> traits)
   const std::vector<std::string>& all = result_.traits();
   if (all.empty()) throw std::runtime_error("it has no trait");
   for (const std::string& name : traits) {
-    if (std::ranges::count(all, name) == 0)
+    if (!std::ranges::contains(all, name))
       throw InputError("--trait names {}, but the result has only {}{}", in_quotes(name),
                        some_of(all), suggestion(name, all));
   }
   if (traits.empty()) traits_ = all;
   traits_.resize(std::min(traits_.size(), most_traits_in_words));
   const std::vector<char> log = file.child("log/bytes").read<char>();
-  log_.assign(log.begin(), log.end());
+  log_.assign_range(log);
 }
 
 std::string Report::summary() const {
@@ -58,7 +58,7 @@ std::string Report::opening() const {
   std::istringstream lines(log_);
   Index warnings = 0;
   for (std::string line; std::getline(lines, line);) {
-    if (trim(line).starts_with("WARNING: ") && line.find("did not converge") == std::string::npos &&
+    if (trim(line).starts_with("WARNING: ") && !line.contains("did not converge") &&
         ++warnings <= 5)
       html += fmt::format("<p class=\"warning\">{}</p>\n", escaped(shortened(trim(line), 500)));
   }

@@ -74,7 +74,7 @@ bool LineReader::next() {
     unread_.remove_prefix(std::min(text_.size() + 1, unread_.size()));
     ++number_;
   } while (trim(text_).empty());
-  if (text_.find('\0') != std::string_view::npos) {
+  if (text_.contains('\0')) {
     throw InputError(
         "{}: this is not plain text, but perhaps UTF-16, a zip file or a workbook; save it as "
         "UTF-8 text, such as \"CSV UTF-8\"",

@@ -49,8 +49,8 @@ MissingCodes::MissingCodes(std::vector<std::string> codes) : codes_(std::move(co
 
 bool MissingCodes::match(std::string_view text) const {
   if (is_missing(text)) return true;
-  if (text != "none" && std::ranges::count(codes_, text) > 0) return true;
-  return !numbers_.empty() && std::ranges::count(numbers_, parse_number(text).value_or(NAN)) > 0;
+  if (text != "none" && std::ranges::contains(codes_, text)) return true;
+  return !numbers_.empty() && std::ranges::contains(numbers_, parse_number(text).value_or(NAN));
 }
 
 void CommaWatch::check() const {

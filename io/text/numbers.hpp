@@ -42,8 +42,8 @@ class CommaWatch {
   /// `place` is called only to note a doubtful number.
   template <class Place>
   void observe(std::string_view number, const Place& place) {
-    has_point_ = has_point_ || number.find('.') != std::string_view::npos;
-    if (number.find(',') == std::string_view::npos) return;
+    has_point_ = has_point_ || number.contains('.');
+    if (!number.contains(',')) return;
     if (example_.empty()) example_ = place() + ": '" + std::string(number) + "'";
     surely_decimal_ = surely_decimal_ || !could_be_thousands(number);
   }

@@ -1,18 +1,18 @@
 #include "io/text/strings.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <vector>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include "engine/indices.hpp"
+
 namespace winnow {
 namespace {
 
 Index edit_distance(std::string_view first, std::string_view second) {
-  std::vector<Index> row(second.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
+  std::vector<Index> row = indices_below(second.size() + 1);
   for (const char character : first) {
     Index diagonal = row[0]++;
     for (Index at = 0; at < second.size(); ++at) {
@@ -71,7 +71,7 @@ std::string shell_text(std::span<const std::string> arguments) {
   for (const std::string& argument : arguments) {
     const bool plain = !argument.empty() && std::ranges::all_of(argument, [](char byte) {
       return std::isalnum(static_cast<unsigned char>(byte)) != 0 ||
-             std::string_view("-_./,=:+").find(byte) != std::string::npos;
+             std::string_view("-_./,=:+").contains(byte);
     });
     if (!text.empty()) text += ' ';
     text += plain ? argument : fmt::format("'{}'", boost::replace_all_copy(argument, "'", "'\\''"));

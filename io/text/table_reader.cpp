@@ -59,7 +59,7 @@ TableReader::TableReader(std::string path, const HeaderGuess& guess) : lines_(st
     if (usual_width(separator) > 1) break;
   }
   // Blank-separated rows with decimal commas look comma-separated, except for their header.
-  if (separator_ == ',' && ahead_[0].text.find(',') == std::string::npos && split(ahead_[0], ' ') &&
+  if (separator_ == ',' && !ahead_[0].text.contains(',') && split(ahead_[0], ' ') &&
       fields_.size() > 1) {
     const Index words = fields_.size();
     if (words == usual_width(' ') && ahead_.size() > 1 && split(ahead_[1], ' ') &&
@@ -152,7 +152,7 @@ std::optional<Index> TableReader::find_column(std::initializer_list<std::string_
   for (Index column = 0; column < header_.size(); ++column) {
     const std::string name =
         lower_case(header_[column]).substr(header_[column].starts_with('#') ? 1 : 0);
-    if (std::ranges::count(names, name) > 0) return column;
+    if (std::ranges::contains(names, name)) return column;
   }
   return {};
 }

@@ -62,7 +62,8 @@ BOOST_AUTO_TEST_CASE(the_mixed_model_keeps_its_prior_with_one_to_three_visits) {
 
   arma::running_stat_vec<arma::vec> differences;
   for (Index replicate = 0;
-       replicate < (std::getenv("WINNOW_LONG_TESTS") == nullptr ? 5'000 : 100'000); ++replicate) {
+       replicate < (std::getenv("WINNOW_LONG_TESTS") == nullptr ? 5'000UZ : 100'000UZ);
+       ++replicate) {
     const double noise = rng.inverse_gamma(3, 2);
     const arma::mat deviates = normals(6, 2, rng);
     const arma::mat covariance = 3 * arma::inv_sympd(deviates.t() * deviates);

@@ -76,7 +76,7 @@ struct Problem {
     snapshot["visit_levels"] = {255, 100, 30, 200, 60};
     snapshot["proxy_set_sizes"] = {3, 2};
     snapshot["proxy_set_markers"] = {0, 2, 4, 1, 4};
-    snapshot["random0_effects"].assign(state.random_effects.begin(), state.random_effects.end());
+    snapshot["random0_effects"].assign_range(state.random_effects);
     std::ranges::copy(residual, snapshot["residual"].begin());
     save_effects(list_effects({state.effects.begin(), markers}), snapshot);
     chain.load(snapshot);

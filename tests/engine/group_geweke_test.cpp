@@ -41,7 +41,7 @@ struct GroupProblemCheck {
     const double odds = rng.gamma(2) / rng.gamma(3);
     draw.positives["inclusion_odds"] = {odds};
     const arma::vec scales = scale_prior(layout, draw.positives);
-    state["scales"].assign(scales.begin(), scales.end());
+    state["scales"].assign_range(scales);
     for (Index group = 0; group < layout.groups(); ++group) {
       const double own = odds * (priors.groups.odds.empty() ? 1 : priors.groups.odds[group]);
       const bool is_active = rng.uniform() < own / (1 + own);
@@ -52,8 +52,8 @@ struct GroupProblemCheck {
       }
     }
     const arma::mat by_rows = draw.effects.t();
-    state["effects"].assign(by_rows.begin(), by_rows.end());
-    state["covariance"].assign(draw.covariance.begin(), draw.covariance.end());
+    state["effects"].assign_range(by_rows);
+    state["covariance"].assign_range(draw.covariance);
     state["rates"] = {0.3, 1, 0.6, 0.15, 1};
     state["rates"].resize(layout.groups());
     nest("", draw.positives, state);

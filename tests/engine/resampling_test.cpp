@@ -1,5 +1,4 @@
 #include <atomic>
-#include <numeric>
 #include <thread>
 
 #include <boost/test/unit_test.hpp>
@@ -105,7 +104,7 @@ BOOST_AUTO_TEST_CASE(rough_products_never_miss_the_largest_lod) {
 
 BOOST_AUTO_TEST_CASE(ties_and_failures_count_against_significance) {
   std::vector<Outcome> outcomes{{}, {NAN}};
-  for (double value = 1; value <= 97; ++value) outcomes.push_back({value});
+  for (int value = 1; value <= 97; ++value) outcomes.push_back({static_cast<double>(value)});
   const NullDistribution distribution(outcomes, 0);
   BOOST_TEST(distribution.failed() == 2);
   BOOST_TEST(distribution.adjusted_p(1000) == 0.03);
@@ -175,7 +174,7 @@ BOOST_AUTO_TEST_CASE(a_perturbed_fit_meets_its_optimality_conditions) {
   const arma::mat covariates = normals(200, 1, rng) + x.col(0);
   const arma::vec y = 3 * (x.col(2) - 0.5 * x.col(20) + covariates + normals(200, 1, rng));
   Trait trait = trait_of(y, basis_of(covariates));
-  trait.observed.assign(y.begin(), y.end());
+  trait.observed.assign_range(y);
   const Genotypes genotypes = store(calls);
   const Design design(genotypes, RowSet::all(200), trait.covariates, 0, 1);
   const auto fit = [&](ReweightedLasso& lasso, const arma::vec& factors) {

@@ -25,7 +25,7 @@ struct Lasso final : Rule {
                      std::vector<Index>& visits) override {
     Rule::choose_visits(range, effects, visits);
     std::erase_if(visits, [&](Index marker) {
-      return skips && marker % 3 == 0 && std::ranges::count(effects, marker, &Effect::marker) == 0;
+      return skips && marker % 3 == 0 && !std::ranges::contains(effects, marker, &Effect::marker);
     });
   }
 

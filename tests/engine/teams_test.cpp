@@ -8,7 +8,7 @@ BOOST_AUTO_TEST_SUITE(teams_tests)
 
 constexpr Cluster sixteen{.ranks = 16, .memory_bytes = 1000};
 
-TeamShape shape_for(const Workload& work, const Cluster& cluster = sixteen) {
+static TeamShape shape_for(const Workload& work, const Cluster& cluster = sixteen) {
   return plan_teams(work, cluster, {}, {}).shape;
 }
 

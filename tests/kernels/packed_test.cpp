@@ -94,7 +94,7 @@ BOOST_AUTO_TEST_CASE(products_with_a_column_separate_its_calls_from_its_missing_
       }
     }
     BOOST_TEST(sum_over_rows([&](Index row) {
-                 return whole[row] != static_cast<int>(call(row) + (missing(row) << missing_shift));
+                 return std::cmp_not_equal(whole[row], call(row) + (missing(row) << missing_shift));
                }) == 0);
   });
 }

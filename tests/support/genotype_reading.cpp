@@ -1,11 +1,11 @@
 #include "tests/support/genotype_reading.hpp"
 
 #include <filesystem>
-#include <numeric>
 
 #include <unistd.h>
 
 #include "engine/error.hpp"
+#include "engine/indices.hpp"
 #include "io/genotypes/genotype_file.hpp"
 
 namespace winnow::test {
@@ -48,8 +48,8 @@ bool read_genotypes(std::string_view bytes) {
   try {
     Log log(false);
     const auto file = open_genotypes(options, log);
-    std::vector<Index> numbers(std::max(file->roster().size(), file->markers().size()));
-    std::iota(numbers.begin(), numbers.end(), 0);
+    std::vector<Index> numbers =
+        indices_below(std::max(file->roster().size(), file->markers().size()));
     const std::span markers = std::span(numbers).first(file->markers().size());
     return file->load({std::span(numbers).first(file->roster().size()), markers,
                        Shard(markers.size())},
