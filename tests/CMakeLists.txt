@@ -35,6 +35,7 @@ foreach(script IN LISTS program_tests)
   add_test(NAME ${name} COMMAND ${pytest} ${script})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT WINNOW=$<TARGET_FILE:winnow> COST 100)
 endforeach()
-# These interrupt runs at a chosen moment, or keep several ranks busy.
-set_tests_properties(test_output test_calibration test_error_rates PROPERTIES PROCESSORS 2)
-set_tests_properties(test_reproducibility PROPERTIES COST 200)
+# These interrupt runs at a chosen moment, or keep several ranks busy. A rank that shares its core
+# with another test waits a time slice for each message.
+set_tests_properties(test_output test_calibration test_error_rates test_reproducibility
+                     PROPERTIES PROCESSORS 2)

@@ -11,7 +11,7 @@ namespace geweke_tests {
 constexpr Index rows = 8;
 constexpr Index markers = 5;
 constexpr Index levels = 3;
-const Index replicates = std::getenv("WINNOW_LONG_TESTS") == nullptr ? 10'000 : 60'000;
+const Index replicates = std::getenv("WINNOW_LONG_TESTS") == nullptr ? 4'000 : 60'000;
 constexpr Index rounds = 25;
 
 /// Every variance has this prior.

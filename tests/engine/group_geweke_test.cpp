@@ -15,7 +15,7 @@ constexpr Index rows = 14;
 constexpr Index markers = 5;
 constexpr Index width = 2;
 constexpr Index sweeps = 20;
-const Index replicates = std::getenv("WINNOW_LONG_TESTS") == nullptr ? 15'000 : 300'000;
+const Index replicates = std::getenv("WINNOW_LONG_TESTS") == nullptr ? 8'000 : 300'000;
 
 /// Draws a rule's hyperparameters into a snapshot, and returns each column's scale.
 using ScalePrior = std::function<arma::vec(const GroupLayout&, Snapshot&)>;

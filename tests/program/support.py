@@ -15,6 +15,7 @@ ROOT = Path(__file__).resolve().parents[2]
 DATA = ROOT.parent / "shared" / "data"
 IS_LONG = "WINNOW_LONG_TESTS" in os.environ
 IS_SANITIZED = "ASAN_OPTIONS" in os.environ
+long_study = pytest.mark.skipif(not IS_LONG, reason="run scripts/test --long")
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="only root can set this up")
 needs_real_data = pytest.mark.skipif(not DATA.is_dir(), reason="no ../shared/data")
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from support import (IS_LONG, SHRINKAGE, column, read_calls, read_trait, rows, simulate, winnow,
+from support import (SHRINKAGE, column, long_study, read_calls, read_trait, rows, simulate, winnow,
                      write_columns)
 
-pytestmark = pytest.mark.skipif(not IS_LONG, reason="run scripts/test --long")
+pytestmark = long_study
 DATA_SETS = 10
 TRAITS = 40
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import (DATA, column, needs_real_data, read_trait, rows, simulate, the_one_error,
-                     winnow, write_columns)
+from support import (DATA, column, long_study, needs_real_data, read_trait, rows, simulate,
+                     the_one_error, winnow, write_columns)
 
 HELD_OUT = "winnow-cv.predictions.tsv"
 QUICK = ["--model", "bayes-ridge:vb"]
@@ -67,6 +67,7 @@ def test_a_level_that_only_the_fold_has_counts_as_average(small):
     assert column(HELD_OUT, "prediction")[::4].mean() == pytest.approx(20, abs=0.5)
 
 
+@long_study
 def test_noise_is_not_predicted():
     data = simulate("sim", individuals=300, markers=600, qtl=0, traits=4)
     winnow("cv", *data, "--trait", "all", "--folds", 5, "--iterations", 300, "--model",
@@ -85,7 +86,7 @@ def gblup(name):
 
 
 @needs_real_data
-@pytest.mark.parametrize("method", ["gibbs", "vb"])
+@pytest.mark.parametrize("method", [pytest.param("gibbs", marks=long_study), "vb"])
 def test_ridge_predicts_wheat_as_gblup_does(method):
     winnow("cv", *WHEAT, "--model", "bayes-ridge", "--method", method)
     assert pooled() == pytest.approx(gblup("gblup_cv_cor"), abs=0.01)
@@ -93,6 +94,7 @@ def test_ridge_predicts_wheat_as_gblup_does(method):
 
 
 @needs_real_data
+@long_study
 def test_adaptive_shrinkage_overfits_wheat_as_a_cauchy_prior_of_fixed_scale():
     winnow("cv", *WHEAT, "--model", "adaptive-shrinkage")
     assert pooled("mse") == pytest.approx(gblup("gblup_cv_mse"), abs=0.015)

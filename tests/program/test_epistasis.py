@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from support import (Study, centred, column, least_squares, parameter, read_calls, refusal,
-                     residuals, rows, simulate, stored, winnow, write_columns, write_plink)
+from support import (Study, centred, column, least_squares, long_study, parameter, read_calls,
+                     refusal, residuals, rows, simulate, stored, winnow, write_columns, write_plink)
 from test_scan import logistic
 
 
@@ -189,6 +189,7 @@ def test_ridge_learns_one_ratio_for_markers_and_one_for_pairs():
                                                                 abs=0.005)
 
 
+@long_study
 def test_pairs_help_held_out_predictions_only_where_they_exist():
     data, _ = planted(400)
     words = ["cv", *data[:2], "--model", "spike-slab:vb,lasso", "--tune", "ebic", "--folds", 4]
@@ -203,6 +204,7 @@ def test_pairs_help_held_out_predictions_only_where_they_exist():
 
 
 @pytest.mark.parametrize("markers", [100, 400])
+@long_study
 def test_models_that_keep_every_pair_do_not_drown_the_markers(markers):
     data = simulate("sim", individuals=300, markers=markers, qtl=10)
     words = ["cv", *data, "--model", "ridge,bayes-ridge:vb,adaptive-shrinkage:vb", "--tune", "aic",

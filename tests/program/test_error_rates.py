@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 from populations import as_columns, families, family_traits, write_genotypes
-from support import IS_LONG, stored, winnow, write_columns
+from support import long_study, stored, winnow, write_columns
 
-pytestmark = pytest.mark.skipif(not IS_LONG, reason="run scripts/test --long")
+pytestmark = long_study
 POPULATIONS, TRAITS = 60, 10
 INDIVIDUALS, MARKERS, CHROMOSOMES = 200, 200, 5
 QTL = [20, 100, 180]

@@ -8,8 +8,8 @@ import xarray
 from scipy import special, stats
 
 from optimality import write_groups
-from support import (DATA, Study, column, needs_real_data, parameter, read_calls, real_data,
-                     refusal, residuals, rows, simulate, stored, winnow, write_columns,
+from support import (DATA, Study, column, long_study, needs_real_data, parameter, read_calls,
+                     real_data, refusal, residuals, rows, simulate, stored, winnow, write_columns,
                      write_geno, write_table)
 
 GROUP_MODELS = ["group-spike-slab", "sparse-group-spike-slab"]
@@ -205,6 +205,7 @@ def test_rescaling_a_trait_rescales_only_its_effects(genes, model):
 
 
 @pytest.mark.parametrize("model", GROUP_MODELS)
+@long_study
 def test_noise_selects_nothing(genes, model):
     by_median = []
     for seed in range(8):

@@ -6,8 +6,8 @@ import pytest
 from scipy import special, stats
 
 from curves import Curves, spline_basis
-from support import (DATA, centred, column, needs_real_data, parameter, read_calls, refusal, rows,
-                     simulate, stored, table_bytes, winnow, write_geno, write_table)
+from support import (DATA, centred, column, long_study, needs_real_data, parameter, read_calls,
+                     refusal, rows, simulate, stored, table_bytes, winnow, write_geno, write_table)
 
 MODELS = ["spike-slab", "lasso", "varying-coefficient"]
 
@@ -164,6 +164,7 @@ def test_planted_curves_and_the_autocorrelation_are_found():
 
 @pytest.mark.parametrize("options, least, most",
                          [("", 0, 1), ("--individual none --residual diagonal", 18, 20)])
+@long_study
 def test_only_a_wrong_residual_model_gives_false_qtl(options, least, most):
     runs = 0
     for seed in range(20):
@@ -228,6 +229,7 @@ def test_predict_cv_and_permutations(model):
     assert 1.2 < float(rows("winnow-cv.cv.tsv")[-1]["mse"]) < 2  # what no marker explains is 1.5
 
 
+@long_study
 def test_a_permuted_scan_holds_its_level_with_irregular_visits():
     found = []
     for seed in range(60):

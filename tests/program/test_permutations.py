@@ -8,9 +8,9 @@ import pytest
 from scipy import optimize, stats
 
 from populations import as_columns, cross, families, family_traits, write_genotypes
-from support import (DATA, Study, centred, column, needs_real_data, read_trait, real_data, refusal,
-                     residuals, rows, stored, table_bytes, winnow, write_columns, write_geno,
-                     write_table)
+from support import (DATA, Study, centred, column, long_study, needs_real_data, read_trait,
+                     real_data, refusal, residuals, rows, stored, table_bytes, winnow,
+                     write_columns, write_geno, write_table)
 
 FREELY = ["--assume-unrelated", "--out", "run"]
 
@@ -207,6 +207,7 @@ def test_a_joint_fit_permutes_whole_rows():
     assert maxima("two") == pytest.approx(np.sqrt(2) * maxima("one"))
 
 
+@long_study
 def test_families_inflate_free_permutation_and_are_refused():
     rng = np.random.default_rng(3)
     words = [
@@ -269,6 +270,7 @@ def test_the_guard_forgives_a_wrong_map_and_accepts_principal_components():
     "bayes-ridge --method vb", "bayes-lasso --method vb", "ridge --tune bic",
     "spike-slab --method vb"
 ])
+@long_study
 def test_a_strong_qtl_seldom_carries_other_chromosomes_along(model):
     rng = np.random.default_rng(6)
     calls = cross(rng, 150, 140, 7, 1)

@@ -4,8 +4,8 @@ import math
 import numpy as np
 import pytest
 
-from support import (SHRINKAGE, VARIATIONAL, column, parameter, read_calls, read_trait, rows,
-                     simulate, winnow, write_columns, write_geno)
+from support import (SHRINKAGE, VARIATIONAL, column, long_study, parameter, read_calls, read_trait,
+                     rows, simulate, winnow, write_columns, write_geno)
 
 
 def standardised(calls, fitted):
@@ -206,6 +206,7 @@ def test_variational_fits_find_sparse_signal_among_many_markers(model):
 
 
 @pytest.mark.parametrize("model", ["spike-slab", *SHRINKAGE])
+@long_study
 def test_chains_from_the_variational_fit_have_the_same_posterior(small, model):
     for start in ["zero", "vb"]:
         winnow("fit", *small, "--model", model, "--init", start, "--out", start)

@@ -6,11 +6,17 @@ from pathlib import Path
 import h5py
 import pytest
 
-from support import (MPIRUN, SHRINKAGE, VARIATIONAL, command, launch, read_calls, read_trait, rows,
-                     simulate, simulated_studies, start, table_bytes, wait_for, winnow,
-                     write_columns, write_geno)
+from support import (MPIRUN, SHRINKAGE, VARIATIONAL, command, launch, long_study, read_calls,
+                     read_trait, rows, simulate, simulated_studies, start, table_bytes, wait_for,
+                     winnow, write_columns, write_geno)
 
 GRIDS = [(1, 2, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (3, 1, 1), (3, 2, 2), (3, 1, 3)]
+
+
+def mostly_long(cases):
+    """Every third case is quick."""
+    return [pytest.param(case, marks=[long_study] if at % 3 else [])
+            for at, case in enumerate(cases)]
 
 
 def assert_same_on_all_grids(arguments, grids=GRIDS, verb="fit"):
@@ -231,7 +237,7 @@ def test_a_stopped_run_resumes_on_any_ranks(small, how, before, after):
     assert table_bytes("winnow") == table_bytes("unbroken")
 
 
-@pytest.mark.parametrize("model", [*SHRINKAGE, "bayes-r"])
+@pytest.mark.parametrize("model", mostly_long(["bayes-r", *SHRINKAGE]))
 def test_other_priors_resume(uneven, model):
     arguments = [*uneven, "--random", "cage", "--model", model, "--iterations", 8000,
                  "--burn-in", 10, "--chains", 1]
@@ -241,7 +247,7 @@ def test_other_priors_resume(uneven, model):
     assert table_bytes("winnow") == table_bytes("unbroken")
 
 
-@pytest.mark.parametrize("fit", [*GROUP_FITS, "curves"])
+@pytest.mark.parametrize("fit", mostly_long([*GROUP_FITS, "curves"]))
 def test_groups_traits_studies_and_curves_resume(fit):
     words = simulated_curves() if fit == "curves" else group_fit(fit)
     arguments = [*words, "--iterations", 4000, "--burn-in", 100, "--chains", 1]
@@ -304,6 +310,7 @@ def test_replicates_resume(small, options, job, how, ranks):
     assert table_bytes("run") == table_bytes("unbroken")
 
 
+@long_study
 def test_a_run_killed_again_and_again_ends_as_an_unbroken_one(three_traits):
     arguments = [*three_traits, "--trait", "all", "--burn-in", 12000, "--checkpoint-every", 0]
     winnow("fit", *arguments, "--out", "unbroken")

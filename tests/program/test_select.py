@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 from populations import as_columns, cross, families, write_genotypes
-from support import (Study, column, least_squares, refusal, residuals, rows, stored, winnow,
-                     write_columns, write_table)
+from support import (Study, column, least_squares, long_study, refusal, residuals, rows, stored,
+                     winnow, write_columns, write_table)
 
 
 def select(*words):
@@ -87,6 +87,7 @@ def test_strong_qtl_are_found_in_any_units(method):
                for row in rows("run.significance.tsv"))
 
 
+@long_study
 def test_splits_do_not_select_a_qtl_s_neighbours_in_a_dense_cross():
     rng = np.random.default_rng(7)
     calls = cross(rng, 200, 200, 2, 1)
