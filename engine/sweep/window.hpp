@@ -6,6 +6,7 @@
 
 #include "engine/sweep/gram_cache.hpp"
 #include "engine/sweep/grid.hpp"
+#include "kernels/float_lanes.hpp"
 #include "kernels/instruction_set.hpp"
 
 namespace winnow {
@@ -96,7 +97,7 @@ template <class Decide>
 void Window::decide_in_order(Decide decide) {
   using Row = WindowGram::Row;
   constexpr Index block = WindowGram::block;
-  kernels::vectorised([=, this] {
+  kernels::vectorised([=, this]<Index register_bytes> {
     const Decide local = decide;
     const Row* rows = grid_.gram->rows_of(window_);
     double* scores = scores_.data();
@@ -105,17 +106,20 @@ void Window::decide_in_order(Decide decide) {
     Step* steps = steps_.data();
     Index step_count = 0;
     for (Index first = 0, count = size(); first < count; first += block) {
-      std::array<Row, 4> sums{};
+      std::array<kernels::FloatLanes<block, register_bytes>, 4> sums;
       std::fill_n(steps + step_count, sums.size(), Step{});
       for (Index earlier = 0; earlier < step_count; earlier += sums.size()) {
 #pragma GCC unroll 4
         for (Index part = 0; part < sums.size(); ++part) {
           const Step step = steps[earlier + part];
-          sums[part] += step.change * rows[step.position];
+          sums[part].add(step.change, rows[step.position]);
         }
       }
       rows += first;
-      Row corrections = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+      sums[0].add(sums[1]);
+      sums[2].add(sums[3]);
+      auto corrections = sums[0];
+      corrections.add(sums[2]);
       // The latest change reaches the next score as a scalar, which is sooner than through the
       // vector.
       double change = 0;
@@ -124,8 +128,8 @@ void Window::decide_in_order(Decide decide) {
         const Index at = first + lane;
         double fit = scores[at] + norms[at] * effects[at] - corrections[lane];
         if (lane > 0) {
-          fit -= change * reinterpret_cast<const float*>(rows + lane - 1)[lane];
-          corrections += static_cast<float>(change) * rows[lane - 1];
+          fit -= change * rows[lane - 1][lane];
+          corrections.add(static_cast<float>(change), rows[lane - 1]);
         }
         const double effect = local(at, fit);
         change = effect - effects[at];

@@ -12,7 +12,7 @@ class WindowGram {
  public:
   static constexpr Index block = 16;
   static constexpr Index longest_window = 256;
-  using Row [[gnu::vector_size(block * sizeof(float))]] = float;
+  using Row = std::array<float, block>;
 
   /// Collective over the team. For `few_sweeps`, short windows are worth their slower sweeps.
   WindowGram(const Design& design, bool few_sweeps, Index threads);
