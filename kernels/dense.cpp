@@ -9,8 +9,24 @@
 #include <omp.h>
 
 #include "kernels/instruction_set.hpp"
+#include "kernels/tile.hpp"
 
 namespace winnow::kernels {
+namespace {
+
+template <class Value>
+double largest_of(Index count, Value value) {
+  std::int64_t bits = 0;  // non-negative doubles order as their bits do
+  vectorised([=, &bits] {
+    std::int64_t largest = 0;
+    for (Index at = 0; at < count; ++at)
+      largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(value(at))));
+    bits = largest;
+  });
+  return std::bit_cast<double>(bits);
+}
+
+}  // namespace
 
 void keep_blas_single_threaded() {
   openblas_set_num_threads(1);
@@ -32,14 +48,11 @@ void add_scaled(double factor, const double* from, std::span<double> to) {
 }
 
 double largest_magnitude(std::span<const double> values) {
-  std::int64_t bits = 0;  // non-negative doubles order as their bits do
-  vectorised([&] {
-    std::int64_t largest = 0;
-    for (const double value : values)
-      largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(value)));
-    bits = largest;
-  });
-  return std::bit_cast<double>(bits);
+  return largest_of(values.size(), [=](Index at) { return values[at]; });
+}
+
+double subtract(const double* first, const double* second, std::span<double> out) {
+  return largest_of(out.size(), [=](Index at) { return out[at] = first[at] - second[at]; });
 }
 
 }  // namespace winnow::kernels

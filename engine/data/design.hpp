@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "engine/data/columns.hpp"
 #include "engine/data/covariates.hpp"
 #include "engine/data/residual.hpp"
@@ -17,6 +19,8 @@ struct Genotypes {
   std::unique_ptr<Columns> candidates{};
   /// How many usable markers screening has taken away.
   Index screened_out = 0;
+  /// The marker and sample shards together, over which work that needs no genotypes is dealt.
+  std::optional<Communicator> grid{};
 
   /// How many ranks divide them.
   Index ranks() const { return shard.team().size() * columns->samples().group().size(); }

@@ -211,14 +211,16 @@ class PackedAlgebra final : public ColumnAlgebra {
     message_.assign(group.size(), 0);
     message_[group.rank()] = take_largest();
     message_.push_back(static_cast<double>(shares_[0].total));
+    message_.push_back(columns_.missing().any() ? 1 : 0);
     for (Index part = 0; part < split.column_parts; ++part)
-      shares_[part * split.row_parts].products.append_sums(message_);
+      shares_[part * split.row_parts].products.append_sums(message_, sends_missing_);
     group.sum(message_);
     shares_[0].largest = std::ranges::max(std::span(message_).first(group.size()));
     const double* next = &message_[group.size()];
     shares_[0].total = static_cast<std::int64_t>(*next++);
+    const bool has_missing = std::exchange(sends_missing_, *next++ > 0);
     for (Index part = 0; part < split.column_parts; ++part)
-      next = shares_[part * split.row_parts].products.take_sums(next);
+      next = shares_[part * split.row_parts].products.take_sums(next, has_missing);
   }
 
   /// Turns integer sums of codes into products of centred columns.
@@ -270,6 +272,7 @@ class PackedAlgebra final : public ColumnAlgebra {
   std::vector<Share> shares_;
   kernels::AlignedVector<double> remainder_;
   std::vector<double> message_;
+  bool sends_missing_ = true;  ///< until a message tells that no rank lacks a call
 };
 
 constexpr Index code_count = 4;

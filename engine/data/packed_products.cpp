@@ -115,25 +115,32 @@ void PackedProducts::absorb(const PackedProducts& other) {
   });
 }
 
-void PackedProducts::append_sums(std::vector<double>& message) const {
+void PackedProducts::append_sums(std::vector<double>& message, bool with_missing) const {
   const Index count = sums_.size() - dot_overrun;
-  message.resize(message.size() + 2 * count);
-  double* out = std::span(message).last(2 * count).data();
+  const Index first = message.size();
+  message.resize(first + (with_missing ? 2 : 1) * count);
+  double* out = message.data() + first;
   const double base = 1 << plane_shift(plane_count_);
-  kernels::for_each(count, [=, sums = sums_.data(), missing = missing_sums_.data()](Index at) {
+  kernels::for_each(count, [=, sums = sums_.data()](Index at) {
     out[at] = sums[at][0] + base * (sums[at][1] + base * sums[at][2]);
+  });
+  if (!with_missing) return;
+  kernels::for_each(count, [=, missing = missing_sums_.data()](Index at) {
     out[count + at] = static_cast<double>(missing[at]);
   });
 }
 
-const double* PackedProducts::take_sums(const double* message) {
+const double* PackedProducts::take_sums(const double* message, bool with_missing) {
   const Index count = sums_.size() - dot_overrun;
   const int shift = plane_shift(plane_count_);
-  kernels::for_each(count, [=, sums = sums_.data(), missing = missing_sums_.data()](Index at) {
+  kernels::for_each(count, [=, sums = sums_.data()](Index at) {
     auto rest = static_cast<std::int64_t>(message[at]);
     for (Index plane = 0; plane < 2; ++plane, rest >>= shift)
       sums[at][plane] = static_cast<std::int32_t>(rest & ((1 << shift) - 1));
     sums[at][2] = static_cast<std::int32_t>(rest);
+  });
+  if (!with_missing) return message + count;
+  kernels::for_each(count, [=, missing = missing_sums_.data()](Index at) {
     missing[at] = static_cast<std::int64_t>(message[count + at]);
   });
   return message + 2 * count;

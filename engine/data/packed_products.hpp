@@ -24,8 +24,8 @@ class PackedProducts {
   void absorb(const PackedProducts& other);
 
   /// To add other ranks' sums: they leave as doubles, and come back. Returns their end.
-  void append_sums(std::vector<double>& message) const;
-  const double* take_sums(const double* message);
+  void append_sums(std::vector<double>& message, bool with_missing) const;
+  const double* take_sums(const double* message, bool with_missing);
 
   /// For each slot, its codes times each plane of the operand.
   const kernels::PlaneSums* sums() const { return sums_.data(); }

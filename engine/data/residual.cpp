@@ -12,6 +12,14 @@ void Residual::add(double factor, const Residual& other) {
   unprojected.largest = kernels::largest_magnitude(unprojected.values);
 }
 
+void Residual::set_difference(const Residual& first, const Residual& second) {
+  coordinates = first.coordinates;
+  kernels::add_scaled(-1, second.coordinates.data(), coordinates);
+  unprojected.values.resize(first.unprojected.values.size());
+  unprojected.largest = kernels::subtract(first.unprojected.values.data(),
+                                          second.unprojected.values.data(), unprojected.values);
+}
+
 std::vector<Effect> list_effects(std::span<const double> by_marker) {
   std::vector<Effect> effects;
   effects.reserve(by_marker.size() - std::ranges::count(by_marker, 0.0));

@@ -13,6 +13,7 @@ struct Residual {
 
   /// Adds `factor` times the other.
   void add(double factor, const Residual& other);
+  void set_difference(const Residual& first, const Residual& second);
 };
 
 /// A marker's effect, or a change in it, on the scale of the Design.

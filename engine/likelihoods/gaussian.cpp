@@ -41,8 +41,7 @@ GaussianLikelihood::GaussianLikelihood(const Design& design, const Trait& trait,
 }
 
 const Residual& GaussianLikelihood::genetic_values() {
-  genetic_ = target_;
-  genetic_.add(-1, residual_);
+  genetic_.set_difference(target_, residual_);
   return genetic_;
 }
 

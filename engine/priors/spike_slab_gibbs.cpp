@@ -47,8 +47,7 @@ class SpikeSlab final : public GibbsRule {
         relocate(part);
         flip_by_metropolis(part);
       } else {
-        conditionals_.credit(part, estimates_,
-                             [](Index, double odds) { return odds / (1 + odds); });
+        credit_own(part);
         redraw_by_gibbs(part);
       }
     }
@@ -119,6 +118,15 @@ class SpikeSlab final : public GibbsRule {
   void set_effect(Index position, double effect) {
     window_->set_effect(position, effect);
     conditionals_.forget();
+  }
+
+  void credit_own(Positions part) {
+    context_.tally->for_each_own_run(
+        window_->markers().subspan(part.first, part.size()), [&](const Shard::Run& run) {
+          const Index first = part.first + run.first;
+          conditionals_.credit({first, first + run.count}, estimates_,
+                               [](Index, double odds) { return odds / (1 + odds); });
+        });
   }
 
   /// One term of an estimator that averages over positions too: the probability that each excluded

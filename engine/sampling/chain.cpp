@@ -19,7 +19,7 @@ Chain::Chain(Analyses& analyses, const Trait& trait, const Model& model, const P
   for (Index part = 0; part < analyses.size(); ++part) {
     parts_.push_back({analyses[part],
                       model.make_sampler(model.priors_of(priors, analyses, part), analyses[part]),
-                      MarkerTally(analyses[part].design().shard())});
+                      MarkerTally(analyses[part].design().genotypes())});
     parts_.back().rule->start(rng);
   }
 }
@@ -95,14 +95,18 @@ void Chain::reset_residual(Index worker) {
 }
 
 void Chain::track_genetic_values(Index worker) {
-  // Values that the residual does not hold cost up to half a sweep, so they are taken less often.
   GeneticValues& values = analyses_.genetic_values(worker);
+  if (values.computed() == 0) {
+    return genetic_values_.add(std::span(likelihood_.genetic_values().unprojected.values)
+                                   .first(analyses_[0].design().rows().size()));
+  }
+  // Values that the residual does not hold cost up to half a sweep, so they are taken less often.
   const Index stride = std::clamp<Index>(
       divide_up(8 * values.computed(), analyses_[0].design().rows().size()), 1, 8);
   if ((sweeps_ - options_.burn_in) % stride != 0) return;
   std::vector<Effect> effects;
   Index first = 0;
-  for (const Part& part : std::span(parts_).first(values.computed() > 0 ? parts_.size() : 0)) {
+  for (const Part& part : parts_) {
     for (const auto& [marker, effect] : part.effects) effects.push_back({first + marker, effect});
     first += part.analysis.design().shard().markers();
   }

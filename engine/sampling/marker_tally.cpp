@@ -5,8 +5,7 @@
 namespace winnow {
 
 void MarkerTally::add(std::span<const Index> markers, const MarkerEstimates& estimates) {
-  shard_.for_each_run(markers, [&](const Shard::Run& run) {
-    if (run.owner != shard_.team().rank()) return;
+  for_each_own_run(markers, [&](const Shard::Run& run) {
     const auto from = [&](Index array) { return &estimates.arrays[array][run.first]; };
     const auto to = [&](Index array) { return sums_.arrays[array].data(); };
     kernels::for_each_indexed(

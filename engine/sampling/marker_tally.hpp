@@ -2,8 +2,8 @@
 
 #include <array>
 
+#include "engine/data/design.hpp"
 #include "engine/parallel/job.hpp"
-#include "engine/parallel/shard.hpp"
 
 namespace winnow {
 
@@ -29,13 +29,22 @@ struct MarkerEstimates {
   }
 };
 
-/// Sums of estimates over sweeps. A rank keeps those of its own markers.
+/// Sums of estimates over sweeps. Each rank of a team keeps those of some markers.
 class MarkerTally {
  public:
-  explicit MarkerTally(const Shard& shard) : shard_(shard) { clear(); }
+  explicit MarkerTally(const Genotypes& genotypes)
+      : shard_(genotypes.shard.markers(), genotypes.grid.value_or(genotypes.shard.team())) {
+    clear();
+  }
 
   void clear() { sums_.reset(shard_.slots()); }
-  /// `markers` ascend.
+  /// Visits the runs of `markers`, which ascend, whose estimates this rank needs.
+  template <class Visit>
+  void for_each_own_run(std::span<const Index> markers, Visit visit) const {
+    shard_.for_each_run(markers, [&](const Shard::Run& run) {
+      if (run.owner == shard_.team().rank()) visit(run);
+    });
+  }
   void add(std::span<const Index> markers, const MarkerEstimates& estimates);
 
   /// Every marker's summed probability, on every rank.
@@ -46,7 +55,7 @@ class MarkerTally {
   void load(const Snapshot& snapshot);
 
  private:
-  const Shard& shard_;
+  Shard shard_;
   MarkerEstimates sums_;
 };
 

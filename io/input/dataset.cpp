@@ -110,7 +110,9 @@ Genotypes Dataset::load_slice(MarkerRange markers, const Placement& placement, I
     files_[0].checksum += part;
     in_checksum_ = markers.last;
   }
-  return {shard, std::move(loaded.columns), {0, markers.size()}};
+  Genotypes slice{shard, std::move(loaded.columns), {0, markers.size()}};
+  if (!slice.columns->samples().is_whole()) slice.grid = team;
+  return slice;
 }
 
 void Dataset::add_call_rates(const Columns& columns, const Shard& shard) {

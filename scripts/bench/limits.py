@@ -54,10 +54,18 @@ def default_runs(cluster: Cluster, huge: Data, large: Data) -> None:
 
 def sample_shards(cluster: Cluster, huge: Data) -> None:
     """Two separate runs on half the individuals each move the same bytes, and never wait."""
-    half = replace(simulate("half", 50_000, 200_000, 0), iterations=huge.iterations)
-    ceiling, shards = medians(
-        side_by_side(lambda out: 2e3 * winnow(half, *PLAIN, out=out).sweep_seconds),
-        sweep_ms(huge, *PLAIN, "--sample-shards", 2, launcher=cluster.launcher(2)))
+    half = simulate("half", 50_000, 200_000, 0)
+
+    def later_sweep(data: Data, *options: object, out: str, ranks: int = 1) -> float:
+        """The difference of two lengths leaves out the first sweeps, which fill X'X."""
+        def seconds(sweeps: int) -> float:
+            return sweeps * winnow(replace(data, iterations=sweeps), *PLAIN, "--burn-in", 10,
+                                   *options, launcher=cluster.launcher(2) if ranks > 1 else (),
+                                   out=out).sweep_seconds
+        return 1e3 * (seconds(60) - seconds(20)) / 40
+
+    ceiling, shards = medians(side_by_side(lambda out: 2 * later_sweep(half, out=out)),
+                              lambda: later_sweep(huge, "--sample-shards", 2, out="fit", ranks=2))
     report(f"plain sweep: two separate halves at once, 2 sample shards; {huge.name}", ceiling,
            shards, " ms", "0.9")
 
