@@ -80,15 +80,16 @@ def test_a_rank_reads_little_beyond_its_individuals():
     assert 0.25 < max(amounts) / Path("sim.bed").stat().st_size < 0.5
 
 
-def test_the_residual_travels_once_a_sweep_and_the_result_counts_it():
-    words = simulate("sim", individuals=20_000, markers=2000, qtl=3)
+@pytest.mark.parametrize("missing_rate, marker_bytes", [(0, 8), (0.001, 16)])
+def test_the_residual_travels_once_a_sweep_and_the_result_counts_it(missing_rate, marker_bytes):
+    words = simulate("sim", individuals=20_000, markers=2000, qtl=3, missing_rate=missing_rate)
 
     def bytes_sent(sweeps):
         winnow("fit", *words, "--chains", 1, "--sampler", "plain", "--iterations", sweeps,
                "--burn-in", 50, "--sample-shards", 2, ranks=2)
         return stored("winnow", "timing/bytes")[1]
 
-    least = 8 * 20_000 + 16 * 2000
+    least = 8 * 20_000 + marker_bytes * 2000
     assert least < (bytes_sent(200) - bytes_sent(100)) / 100 < 1.1 * least
     for name in ["scoring", "deciding", "updating", "communicating", "messages"]:
         assert min(stored("winnow", f"timing/{name}")) > 0
