@@ -73,6 +73,9 @@ void FittingRun::start(std::span<const FitOptions> fits, Index traits, Provenanc
 void FittingRun::start(Workload work, MemoryNeeds needs, bool holds_genotypes,
                        Provenance provenance) {
   Log& log = invocation_.log;
+  provenance_ = std::move(provenance);
+  provenance_.command = invocation_.text;
+  invocation_.world.on_root([&] { files_->spare(this->provenance().files); });
   work.can_be_shared = holds_genotypes && data_->can_be_shared();
   work.genotype_bytes = holds_genotypes ? data_->genotype_bytes() : 0;
   work.marker_bytes = needs.by_marker;
@@ -83,8 +86,6 @@ void FittingRun::start(Workload work, MemoryNeeds needs, bool holds_genotypes,
   if (holds_genotypes)
     genotypes_ = std::make_shared<Genotypes>(data_->load_genotypes(*teams_, threads()));
 
-  provenance_ = std::move(provenance);
-  provenance_.command = invocation_.text;
   invocation_.world.on_root([&] {
     const auto whole = [this] { return this->provenance(); };
     checkpoints_ = std::make_unique<Checkpoints>(options_.out, whole, options_.restart);

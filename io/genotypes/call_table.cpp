@@ -47,10 +47,11 @@ bool CallTable::next() {
 }
 
 bool CallTable::next(CallSymbols& symbols, std::span<std::uint8_t> numbers) {
-  const bool end_the_row = columns_[0] + words_ * width() == table_.header().size();
+  const bool can_scan =
+      columns_[0] + words_ * width() == table_.header().size() && (words_ == 1 || has_gap_alleles);
   bool was_scanned = false;
   const auto scan = [&](std::string_view rest) {
-    return was_scanned = end_the_row && symbols.scan(rest, table_.separator(), words_, numbers);
+    return was_scanned = can_scan && symbols.scan(rest, table_.separator(), words_, numbers);
   };
   if (!table_.next(columns_[0], scan)) return next();
   take_row();
@@ -63,9 +64,9 @@ bool CallTable::next(CallSymbols& symbols, std::span<std::uint8_t> numbers) {
 std::string_view CallTable::call(Index at) {
   const std::string_view first = table_.fields()[columns_[at]];
   if (words_ == 1) return first;
-  return joined_.assign(first)
-      .append(1, table_.separator())
-      .append(table_.fields()[columns_[at] + 1]);
+  const std::string_view second = table_.fields()[columns_[at] + 1];
+  if (!has_gap_alleles && (is_missing(first) || is_missing(second))) return "NA";
+  return joined_.assign(first).append(1, table_.separator() == '\t' ? '\t' : ' ').append(second);
 }
 
 std::string CallTable::place(Index at) const {

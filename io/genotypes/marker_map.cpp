@@ -69,7 +69,8 @@ MarkerMap::MarkerMap(const std::string& path) {
     throw InputError("{}: a map needs the columns marker, chr and pos, but has {}; rename them",
                      path, some_of(table.header()));
   }
-  CommaWatch commas(table.separator());
+  const auto centimorgans = table.find_column({"cm"});
+  ThousandsWatch thousands(table.separator());
   while (table.next()) {
     const auto& fields = table.fields();
     const auto number = parse_number(fields[*position]);
@@ -77,12 +78,14 @@ MarkerMap::MarkerMap(const std::string& path) {
       throw InputError("{}: the position {} is not a number; correct it, or write NA",
                        table.place(), in_quotes(fields[*position]));
     }
-    if (number) commas.observe(fields[*position], [&] { return table.place(); });
+    if (number) thousands.observe(fields[*position], [&] { return table.place(); });
     markers_.add({fields[name], is_missing(fields[*chromosome]) ? "" : fields[*chromosome],
                   number.value_or(NAN), "", ""});
+    if (centimorgans) markers_.note_centimorgans(fields[*centimorgans]);
     lines_.push_back(table.line());
   }
-  commas.check();
+  thousands.check();
+  markers_.settle_positions();
   file_ = {"map", path, table.checksum()};
 }
 

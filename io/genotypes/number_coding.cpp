@@ -24,10 +24,11 @@ void NumberCoding::refuse_text(const std::string& place, std::string_view text) 
 }
 
 double NumberCoding::settle(const std::string& path, Log& log) {
-  const bool is_centred = others_.size() == 1 && others_.contains(-1) && range_.most <= 1;
-  if (!missing_.were_given() && !is_centred && others_.size() == 1 &&
-      others_.begin()->first == std::floor(others_.begin()->first))
-    refuse_doubtful(*others_.begin());
+  const bool is_centred =
+      strays_.size() == 1 && strays_.contains(-1) && range_.most <= 1 && !has_fractions_;
+  if (!missing_.were_given() && !is_centred && strays_.size() == 1 &&
+      strays_.begin()->first == std::floor(strays_.begin()->first))
+    refuse_doubtful(*strays_.begin());
   if (!sentinels_.empty()) {
     if (range_.least < 0 && !is_centred) refuse_doubtful(*sentinels_.begin());
     log.line("{}: read -9 and -999 as missing calls", path);

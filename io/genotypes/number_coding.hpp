@@ -23,8 +23,9 @@ class NumberCoding {
       return NAN;
     }
     range_ = {std::min(range_.least, value), std::max(range_.most, value)};
-    if (value != 0 && value != 1 && value != 2 && others_.size() < 2 && !others_.contains(value))
-      others_[value] = place();
+    has_fractions_ = has_fractions_ || value != std::floor(value);
+    if ((value < 0 || value > 2) && strays_.size() < 2 && !strays_.contains(value))
+      strays_[value] = place();
     return value;
   }
 
@@ -39,7 +40,8 @@ class NumberCoding {
   MissingCodes missing_;
   ValueRange range_{HUGE_VAL, -HUGE_VAL};
   std::map<double, std::string> sentinels_;  ///< each with its first place
-  std::map<double, std::string> others_;
+  std::map<double, std::string> strays_;     ///< the first two outside 0 to 2
+  bool has_fractions_ = false;
 };
 
 }  // namespace winnow

@@ -56,7 +56,7 @@ class PlinkFiles final : public GenotypeFile {
   }
 
   InputFile read_bim() {
-    return read_six_columns(
+    InputFile bim = read_six_columns(
         prefix_ + ".bim", "bim", "chromosome, name, cM, position, two alleles",
         [&](const auto& words, const LineReader& lines) {
           const auto position = parse_number(words[3]);
@@ -67,7 +67,10 @@ class PlinkFiles final : public GenotypeFile {
                 lines.place(), in_quotes(words[3]));
           }
           markers_.add({words[1], words[0], *position, words[4], words[5]});
+          markers_.note_centimorgans(words[2]);
         });
+    markers_.settle_positions();
+    return bim;
   }
 
   InputFile read_fam() {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <filesystem>
+#include <ranges>
 
 #include "engine/error.hpp"
 #include "io/genotypes/call_table.hpp"
@@ -25,10 +26,52 @@ class PlainTable final : public CallTable {
       std::erase_if(columns_,
                     [&](Index column) { return table_.header()[column].ends_with("_HET"); });
     }
+    if (has_a_column_for_each_allele()) {
+      join_alleles();
+      return;
+    }
     for (const Index column : columns_) markers.add(marker_of(table_.header()[column], is_raw));
   }
 
  private:
+  /// Empty unless the column and the next are named as x and x, x and x.1, or x_1 and x_2.
+  std::string_view name_of_pair(Index column) const {
+    const std::string_view first = table_.header()[column];
+    const std::string_view second = table_.header()[column + 1];
+    if (second == first || second == std::string(first) + ".1") return first;
+    const std::string stem(first.substr(0, std::max<Index>(first.size(), 2) - 2));
+    for (const char* mark : {"_", "."}) {
+      if (first == stem + mark + '1' && second == stem + mark + '2')
+        return first.substr(0, stem.size());
+    }
+    return {};
+  }
+
+  bool has_a_column_for_each_allele() const {
+    if (columns_.size() < 6 || columns_.size() % 2 == 1) return false;
+    for (Index at = 0; at < columns_.size(); at += 2) {
+      if (columns_[at + 1] != columns_[at] + 1 || name_of_pair(columns_[at]).empty()) return false;
+    }
+    return true;
+  }
+
+  void join_alleles() {
+    const auto& first_row = table_.peek();
+    if (std::ranges::none_of(columns_, [&](Index column) {
+          return column < first_row.size() && first_row[column].size() == 1 &&
+                 std::string_view("ABCGT").contains(first_row[column][0]);
+        })) {
+      throw InputError(
+          "{}: its columns come in pairs, such as {} and {}, but hold no single letters; give each "
+          "marker one column and a name of its own",
+          table_.path(), in_quotes(table_.header()[columns_[0]]),
+          in_quotes(table_.header()[columns_[1]]));
+    }
+    words_ = 2;
+    columns_ = columns_ | std::views::stride(2) | std::ranges::to<std::vector>();
+    for (const Index column : columns_) markers.add(marker_of(name_of_pair(column), false));
+  }
+
   /// Such as rs1_A, or rs1_A(/C).
   static Marker marker_of(std::string_view name, bool is_raw) {
     const Index end = is_raw ? name.rfind('_') : std::string_view::npos;

@@ -56,6 +56,27 @@ class TableOfMarkers final : public CallTable {
   Index other_allele_;
 };
 
+/// PLINK's traw.
+class TransposedRaw final : public CallTable {
+ public:
+  static constexpr std::array lead{"CHR", "SNP", "(C)M", "POS", "COUNTED", "ALT"};
+
+  explicit TransposedRaw(TableReader table) : CallTable(std::move(table)) {
+    is_by_marker = true;
+    take_columns_from(lead.size());
+    for (const Index column : columns_)
+      roster.individuals.push_back({"", table_.header()[column], table_.line()});
+  }
+
+ private:
+  void take_row() override {
+    const auto& fields = table_.fields();
+    markers.add({fields[1], fields[0], position_of(fields[3]), fields[4], fields[5]});
+    markers.note_centimorgans(fields[2]);
+  }
+  void finish() override { markers.settle_positions(); }
+};
+
 /// R/qtl's csvr: rows of traits, which leave the chromosome and any position empty, and then those
 /// of markers.
 class RotatedCross final : public CallTable {
@@ -90,6 +111,8 @@ class RotatedCross final : public CallTable {
 std::unique_ptr<CallTable> table_of_markers(TableReader& table, const InputOptions& options) {
   const auto& header = table.header();
   if (header.size() < 3) return nullptr;
+  if (std::ranges::starts_with(header, TransposedRaw::lead))
+    return std::make_unique<TransposedRaw>(std::move(table));
   if (!header[0].empty() && header[1].empty())
     return std::make_unique<RotatedCross>(std::move(table), options.samples);
   if (table.find_column({"marker", "snp", "rs", "rs#", "rsid", "locus"}) != 0 &&

@@ -138,7 +138,16 @@ std::vector<Index> join(const Roster& genotyped, const Roster& other) {
   if (std::ranges::contains(rows, unmatched)) {
     match_by(genotyped, other, [&](const auto& one) { return lower_case(exact(one)); }, rows);
   }
-  if (std::ranges::all_of(rows, [](Index row) { return row == unmatched; })) {
+  const auto none_match = [&] {
+    return std::ranges::all_of(rows, [](Index row) { return row == unmatched; });
+  };
+  if (genotyped.has_families != other.has_families && none_match()) {
+    const auto as_plink_exports = [](const Individual& one) {
+      return one.family.empty() ? one.id : one.family + '_' + one.id;
+    };
+    match_by(genotyped, other, as_plink_exports, rows);
+  }
+  if (none_match()) {
     throw InputError(
         "{} shares no id with {}: it has {}, where the genotypes have {}; ids must be written "
         "alike, one individual to a row, in the first column or one named id or IID",

@@ -161,7 +161,7 @@ class GroupTable {
         table_.path(), some_of(table_.header()));
   }
 
-  double position(Index column, CommaWatch& commas) const {
+  double position(Index column, ThousandsWatch& thousands) const {
     std::string text(table_.fields()[column]);
     if (std::ranges::count(text, ',') > 1)
       std::erase(text, ',');  // which can only separate thousands
@@ -169,7 +169,7 @@ class GroupTable {
     if (!number)
       throw InputError("{}: the position {} is not a number; correct it, or drop the row",
                        table_.place(), in_quotes(text));
-    commas.observe(text, [this] { return table_.place(); });
+    thousands.observe(text, [this] { return table_.place(); });
     return *number;
   }
 
@@ -186,14 +186,14 @@ class GroupTable {
     }
     distances_.assign(labels_.size(), INFINITY);
     is_contested_.resize(labels_.size());
-    CommaWatch commas(table_.separator());
+    ThousandsWatch thousands(table_.separator());
     Index intervals = 0;
     std::vector<std::string> empty;
     while (table_.next()) {
       // A BED file counts from 0, and leaves out its end.
       const double start =
-          position(start_column, commas) + (lower_case(table_.path()).ends_with(".bed") ? 1 : 0);
-      const double end = position(end_column, commas);
+          position(start_column, thousands) + (lower_case(table_.path()).ends_with(".bed") ? 1 : 0);
+      const double end = position(end_column, thousands);
       if (end < start)
         throw InputError("{}: the interval ends before it starts; swap the two positions",
                          table_.place());
@@ -209,7 +209,7 @@ class GroupTable {
       ++intervals;
       if (is_empty) empty.push_back(label);
     }
-    commas.check();
+    thousands.check();
     if (std::ranges::all_of(labels_, &std::string::empty)) {
       throw InputError(
           "{}: its intervals hold no known marker, of which the first is at {} on chromosome {}; "

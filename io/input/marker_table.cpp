@@ -31,6 +31,16 @@ void MarkerTable::add(const Marker& marker) {
   chromosome_numbers_.push_back(known->second);
 }
 
+void MarkerTable::note_centimorgans(std::string_view text) {
+  if (positions_.back() == 0 && centimorgans_.size() + 1 == size())
+    centimorgans_.push_back(parse_number(text).value_or(0));
+}
+
+void MarkerTable::settle_positions() {
+  if (centimorgans_.size() == size()) positions_.swap(centimorgans_);
+  centimorgans_ = {};
+}
+
 Marker MarkerTable::operator[](Index index) const {
   const auto after = [](std::string_view text) { return text.data() + text.size() + 1; };
   const std::string_view name = &text_[text_starts_[index]];

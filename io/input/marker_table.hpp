@@ -27,6 +27,12 @@ class MarkerTable {
  public:
   void add(const Marker& marker);
 
+  /// PLINK's files hold a genetic map as positions of 0 beside centimorgans. Call it after each
+  /// add().
+  void note_centimorgans(std::string_view text);
+  /// After the last, takes those if no position was given.
+  void settle_positions();
+
   Index size() const { return positions_.size(); }
   /// Valid until the next add().
   Marker operator[](Index index) const;
@@ -38,6 +44,7 @@ class MarkerTable {
   std::string text_;  ///< name, allele and other allele, each ended by a zero byte
   std::vector<Index> text_starts_;
   std::vector<double> positions_;
+  std::vector<double> centimorgans_;  ///< while all positions are 0
   std::vector<std::uint32_t> chromosome_numbers_;
   std::vector<std::string> chromosomes_;
   std::map<std::string, std::uint32_t, std::less<>> number_of_chromosome_;

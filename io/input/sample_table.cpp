@@ -215,7 +215,7 @@ std::string SampleTable::place(Index row, Index column) const {
 
 Variable SampleTable::numbers_by_row(Index column, std::string_view remedy) const {
   std::vector<double> values(owners_.size(), NAN);
-  CommaWatch commas(separator_);
+  ThousandsWatch thousands(separator_);
   for (Index row = 0; row < values.size(); ++row) {
     const std::string& cell = cells_[column][row];
     if (missing_.match(cell)) continue;
@@ -224,10 +224,10 @@ Variable SampleTable::numbers_by_row(Index column, std::string_view remedy) cons
       throw InputError("{}: {} is not a number{}; {}", place(row, column), in_quotes(cell),
                        number ? " below 1e100" : "", remedy);
     }
-    commas.observe(cell, [&] { return place(row, column); });
+    thousands.observe(cell, [&] { return place(row, column); });
     values[row] = *number;
   }
-  commas.check();
+  thousands.check();
   if (!missing_.were_given()) resolve_sentinels(column, values);
   return {names_[column], std::move(values), {}};
 }

@@ -4,6 +4,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/error.hpp"
 #include "io/report/report.hpp"
 #include "io/result_format.hpp"
 
@@ -27,8 +28,25 @@ ResultFiles::ResultFiles(std::string prefix, std::span<const std::string_view> t
   for (const std::string_view name : tables) text(std::string(name));
 }
 
+void ResultFiles::spare(std::span<const InputFile> inputs) const {
+  std::vector outputs{pending_.path(), report_.path(), prefix_ + ".log"};
+  for (const auto& [name, table] : texts_) outputs.push_back(table_path(name));
+  for (const InputFile& input : inputs) {
+    for (const std::string& output : outputs) {
+      std::error_code does_not_exist;
+      if (!std::filesystem::equivalent(input.path, output, does_not_exist)) continue;
+      throw InputError("the result {} would replace the {} file; choose another --out", output,
+                       input.role);
+    }
+  }
+}
+
+std::string ResultFiles::table_path(const std::string& name) const {
+  return fmt::format("{}.{}.tsv", prefix_, name);
+}
+
 TextTable& ResultFiles::text(const std::string& name) {
-  return texts_.try_emplace(name, fmt::format("{}.{}.tsv", prefix_, name)).first->second;
+  return texts_.try_emplace(name, table_path(name)).first->second;
 }
 
 void ResultFiles::store(const std::string& name, const Table& table) {
@@ -65,6 +83,7 @@ void ResultFiles::store_text_of(const MarkerTable& markers) {
 
 void ResultFiles::commit(const Provenance& provenance, bool converged, double fitting_seconds,
                          const Log& log) {
+  spare(provenance.files);
   store_bytes("log", {log.text().begin(), log.text().end()});
   file_->set("format", std::string(result_format));
   file_->set("format_version", result_format_version);

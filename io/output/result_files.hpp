@@ -32,6 +32,9 @@ class ResultFiles {
   /// Throws an InputError if they cannot be written.
   ResultFiles(std::string prefix, std::span<const std::string_view> tables);
 
+  /// Throws an InputError if a result would replace one of them.
+  void spare(std::span<const InputFile> inputs) const;
+
   const Hdf5& file() const { return *file_; }
   /// Appends to a group of the HDF5 file.
   void store(const std::string& name, const Table& table);
@@ -47,6 +50,7 @@ class ResultFiles {
   void commit(const Provenance& provenance, bool converged, double fitting_seconds, const Log& log);
 
  private:
+  std::string table_path(const std::string& name) const;
   TextTable& text(const std::string& name);
   void store_bytes(const std::string& name, const std::vector<char>& bytes);
 

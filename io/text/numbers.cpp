@@ -53,18 +53,32 @@ bool MissingCodes::match(std::string_view text) const {
   return !numbers_.empty() && std::ranges::contains(numbers_, parse_number(text).value_or(NAN));
 }
 
-void CommaWatch::check() const {
-  if (example_.empty() || (surely_decimal_ && !has_point_)) return;
+void ThousandsWatch::weigh_point(std::string_view number) {
+  const bool has_point = number.contains('.');
+  points_could_be_thousands_ = !has_point || could_be_thousands(number, '.');
+  double& largest = has_point ? largest_with_point_ : largest_without_;
+  largest = std::max(largest, std::abs(parse_number(number).value_or(0)));
+}
+
+void ThousandsWatch::check() const {
+  if (points_could_be_thousands_ && !first_point_.empty() &&
+      largest_without_ > std::max(largest_with_point_, 99.0)) {
+    throw InputError(
+        "{} is ambiguous: beside {}, its point could mark thousands; save the numbers with no "
+        "thousands separator",
+        first_point_, largest_without_);
+  }
+  if (example_.empty() || (surely_decimal_ && first_point_.empty())) return;
   throw InputError(
       "{} is ambiguous: its comma could mark decimals or thousands; save the numbers with "
       "decimal points and no thousands separator",
       example_);
 }
 
-bool CommaWatch::could_be_thousands(std::string_view number) {
+bool ThousandsWatch::could_be_thousands(std::string_view number, char mark) {
   if (number.starts_with('-') || number.starts_with('+')) number.remove_prefix(1);
-  const Index comma = number.find(',');
-  return comma >= 1 && comma <= 3 && number.size() == comma + 4 && number[0] != '0';
+  const Index digits = number.find(mark);
+  return digits >= 1 && digits <= 3 && number.size() == digits + 4 && number[0] != '0';
 }
 
 }  // namespace winnow

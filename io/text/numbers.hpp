@@ -33,28 +33,35 @@ class MissingCodes {
   std::vector<double> numbers_;
 };
 
-/// Watches a column for commas that could as well separate thousands as decimals.
-class CommaWatch {
+/// Watches a column for commas and points that could as well separate thousands as decimals.
+class ThousandsWatch {
  public:
   /// A semicolon between fields is itself a sign of decimal commas.
-  explicit CommaWatch(char separator) : surely_decimal_(separator == ';') {}
+  explicit ThousandsWatch(char separator)
+      : surely_decimal_(separator == ';'), points_could_be_thousands_(separator != ',') {}
 
   /// `place` is called only to note a doubtful number.
   template <class Place>
   void observe(std::string_view number, const Place& place) {
-    has_point_ = has_point_ || number.contains('.');
+    if (number.contains('.') && first_point_.empty())
+      first_point_ = place() + ": '" + std::string(number) + "'";
+    if (points_could_be_thousands_) weigh_point(number);
     if (!number.contains(',')) return;
     if (example_.empty()) example_ = place() + ": '" + std::string(number) + "'";
-    surely_decimal_ = surely_decimal_ || !could_be_thousands(number);
+    surely_decimal_ = surely_decimal_ || !could_be_thousands(number, ',');
   }
-  /// Throws an InputError if the commas seen were ambiguous.
+  /// Throws an InputError if those seen were ambiguous.
   void check() const;
 
  private:
-  static bool could_be_thousands(std::string_view number);
+  static bool could_be_thousands(std::string_view number, char mark);
+  void weigh_point(std::string_view number);
 
   bool surely_decimal_;
-  bool has_point_ = false;
+  bool points_could_be_thousands_;
+  double largest_with_point_ = 0;
+  double largest_without_ = 0;
+  std::string first_point_;
   std::string example_;
 };
 

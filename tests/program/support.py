@@ -33,7 +33,8 @@ def command(*arguments, ranks=1):
 
 
 def launch(words, status=0):
-    done = subprocess.run(words, capture_output=True, text=True, timeout=300)
+    done = subprocess.run(words, capture_output=True, text=True,
+                          timeout=3000 if IS_SANITIZED else 300)
     assert status in [None, done.returncode], done.stdout + done.stderr
     return done
 

@@ -144,6 +144,9 @@ FAULTS = {
     "total": (lambda _: write_lines("g.csv", [["id", "a"], ["x", 1], ["Total", 1]], ","), "sum up"),
     "short ped": (lambda panel: spoilt(panel.ped(" ", " "), " -9 ", " "), "geno.ped"),
     "sample twice": (lambda panel: spoilt(panel.vcf(), "line-5\t", "007\t"), "duplicate id '007'"),
+    "9 among dosages": (lambda panel: spoilt(panel.table([0.1, 0.9, 2]), ",0.9,", ",9,"), "call=9"),
+    "paired numbers": (lambda _: write_lines("g.csv", [["id", *"aabbcc"], ["x", *"011001"]], ","),
+                       "in pairs"),
     "bgen": (lambda _: write_lines("x.bgen", [[1]]), "plink2 --bgen x.bgen"),
 }
 
@@ -184,3 +187,59 @@ def test_tassel_s_traits_are_read_gzipped_too():
     maize = ["--geno", DATA / "formats" / "maize.hmp.txt"]
     output = scan(maize, "--pheno", "y.gz", "--trait", "all")
     assert "301 rows" in output and "'EarDia': read -999 as missing, in 35 rows" in output
+
+
+@pytest.mark.parametrize("separator, marks",
+                         [(",", ["", ""]), ("\t", ["_1", "_2"]), (";", ["", ".1"])])
+def test_a_column_for_each_allele(separator, marks):
+    rng = np.random.default_rng(1)
+    letters = rng.choice(["A", "C", "C"], (40, 4, 2)).astype(object)
+    letters[3, 1] = "NA"
+    write_table("y.csv", ["id", "y"], enumerate(rng.normal(size=40)))
+    scan(write_lines("one.csv", [["id", *"wxyz"], *(
+        [at, *(pair.sum().replace("NANA", "NA") for pair in row)]
+        for at, row in enumerate(letters))], ","))
+    expected = table_bytes("winnow-scan")
+    scan(write_lines("two.csv", [["id", *(name + mark for name in "wxyz" for mark in marks)],
+                                 *([at, *row.flat] for at, row in enumerate(letters))], separator))
+    assert table_bytes("winnow-scan") == expected
+
+
+@pytest.mark.parametrize("form, name", [("vcf", "made.vcf"), ("Av", "made.traw")])
+def test_plink_s_exports_join_by_family_and_id(small, form, name):
+    fam = [line.split() for line in Path("sim.fam").read_text().splitlines()]
+    write_table("y.csv", ["FID", "IID", "y"], [[*row[:2], at % 7] for at, row in enumerate(fam)])
+    subprocess.run(["plink2", *small[:2], "--export", form, "--out", "made"], check=True)
+    assert f"{fam[0][0]}_{fam[0][1]}" in Path(name).read_text()
+    scan(small[:2])
+    expected = column(MARKERS, "lod")
+    scan(["--geno", name])
+    assert column(MARKERS, "lod") == pytest.approx(expected, nan_ok=True)
+
+
+def test_centimorgans_serve_where_positions_are_0(small):
+    bim = [line.split() for line in Path("sim.bim").read_text().splitlines()]
+    write_lines("sim.bim", [[*row[:2], at / 8, 0, *row[4:]] for at, row in enumerate(bim)])
+    scan(small[:2], *small[2:])
+    assert list(column(MARKERS, "pos")) == [at / 8 for at in range(len(bim))]
+    write_lines("g.map", [[1, "a", 3.5, 0], [1, "b", 9, 0]])
+    write_table("g.csv", ["id", "a", "b"], [[f"ind{at}", at % 3, at % 2] for at in range(1, 50)])
+    scan(["--geno", "g.csv", "--map", "g.map"], *small[2:4])
+    assert list(column(MARKERS, "pos")) == [3.5, 9]
+
+
+def test_points_that_could_mark_thousands_are_refused(small):
+    values = {at: f"{900 + at:,}".replace(",", ".") for at in range(1, 200)}
+    write_lines("y.csv", [["id", "y"], *([f"ind{at}", y] for at, y in values.items())], ";")
+    assert "'1.000' is ambiguous" in refusal("scan", *small[:2], "--pheno", "y.csv")
+    write_lines("y.csv", [["id", "y"], *([f"ind{at}", round(1 + at / 125, 3)] for at in values)],
+                ";")
+    scan(small[:2])
+
+
+def test_a_result_never_replaces_an_input(small):
+    text = Path("sim.pheno.csv").read_text()
+    Path("my.markers.tsv").write_text(text)
+    assert "would replace the pheno file" in refusal("scan", *small[:2], "--pheno",
+                                                     "./my.markers.tsv", "--out", "my")
+    assert Path("my.markers.tsv").read_text() == text
