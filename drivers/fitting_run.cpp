@@ -75,7 +75,10 @@ void FittingRun::start(Workload work, MemoryNeeds needs, bool holds_genotypes,
   Log& log = invocation_.log;
   provenance_ = std::move(provenance);
   provenance_.command = invocation_.text;
-  invocation_.world.on_root([&] { files_->spare(this->provenance().files); });
+  invocation_.world.on_root([&] {
+    files_->spare(data_->paths());
+    files_->spare(provenance_.files);
+  });
   work.can_be_shared = holds_genotypes && data_->can_be_shared();
   work.genotype_bytes = holds_genotypes ? data_->genotype_bytes() : 0;
   work.marker_bytes = needs.by_marker;

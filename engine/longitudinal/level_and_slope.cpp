@@ -102,6 +102,7 @@ Snapshot LevelAndSlope::describe(const arma::vec& effects) const {
 
 std::vector<double> LevelAndSlope::covariate_effects(const arma::vec& effects) const {
   const Index count = trait_->covariates.names().size();
+  if (count == 0) return {};
   return flat(arma::reshape(arma::vec(describe(effects).at("curve_covariates")), count + 1, 2)
                   .eval()
                   .tail_rows(count));

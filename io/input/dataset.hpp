@@ -25,6 +25,8 @@ class Dataset {
   const Records& records() const { return records_; }
   /// For their checksum, this rank reads whatever genotypes have not been loaded so far.
   const std::vector<InputFile>& files();
+  /// The same with unfinished checksums.
+  const std::vector<InputFile>& paths() const { return files_; }
 
   const std::string& filled_cross() const { return genotypes_->filled_cross(); }
   ValueRange value_range() const { return genotypes_->value_range(); }
