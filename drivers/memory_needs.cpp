@@ -98,7 +98,7 @@ MemoryNeeds MemoryNeeds::of_scan(const Dataset& data, const ScanOptions& options
 MemoryNeeds MemoryNeeds::of_selection(const Dataset& data, Index threads) {
   const Shape shape(data);
   return {shape.of_loadings(), shape.of_any_run() + 3 * megabyte + 100 * shape.markers +
-                                   threads * shape.of_a_path() / 2};
+                                   threads * (shape.of_a_path() / 2 - 125 * shape.individuals)};
 }
 
 }  // namespace winnow

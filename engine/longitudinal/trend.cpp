@@ -176,7 +176,7 @@ class TrendFit {
       trend.estimates.push_back({"lambda[" + block.name + ']', lambda_of(point_, at)});
       trend.estimates.push_back({"edf[" + block.name + ']', edf(block.columns.a, block.columns.b)});
     }
-    const arma::mat22 ratio = MixedModel::ratio_of(point_.head(of_random_));
+    const arma::mat22 ratio = ratio_at(point_);
     trend.estimates.insert(trend.estimates.end(),
                            {{"edf", edf(0, size_ - 1)}, {"residual_variance", variance_}});
     if (of_random_ > 0) trend.estimates.push_back({"level_variance", variance_ * ratio(0, 0)});
@@ -243,13 +243,17 @@ class TrendFit {
       freedom += static_cast<double>(rank);
       of_penalties += static_cast<double>(rank) * std::log(lambda);
     }
-    weights_ = model_.weights(MixedModel::ratio_of(point.head(of_random_)));
+    weights_ = model_.weights(ratio_at(point));
     fit_ = model_.fit(weights_, model_.sums(), penalty_);
     if (fit_.root.empty()) return INFINITY;
     if (!options_.by_gcv) return model_.deviance(weights_, fit_, freedom) - of_penalties;
     const double squares = fit_.squares - arma::dot(fit_.effects, penalty_ * fit_.effects);
     return model_.visits() *
            std::log(model_.visits() * squares / std::pow(model_.visits() - edf(0, size_ - 1), 2));
+  }
+
+  arma::mat22 ratio_at(const arma::vec& point) const {
+    return MixedModel::ratio_of(arma::vec(point.memptr(), of_random_));  // head() needs an element
   }
 
   void start_on_a_grid(Index at) {

@@ -39,8 +39,8 @@ def project(cluster: Cluster) -> None:
     # So few markers hardly show beside the individuals' share of deciding.
     wide = per_sweep(cluster, simulate("wide", 5000, MARKERS // 5, 0))
     costs["deciding"] = few["deciding"] + 5 * wide["deciding"]
-    print("\nA sweep on 2 cores:", *(f"{name} {1e3 * costs[name]:,.1f} ms," for name in
-                                    ["scoring", "updating", "deciding"]),
+    phases = ["scoring", "updating", "deciding"]
+    print("\nA sweep on 2 cores:", *(f"{name} {1e3 * costs[name]:,.1f} ms," for name in phases),
           f"{costs['messages']:,.0f} messages of {costs['bytes'] / 1e6:.1f} MB in all.")
     node_speed = NODE_BYTES_PER_SECOND / (INDIVIDUALS * MARKERS / 4 / costs["scoring"])
     print("\n| nodes | plain sweep | efficiency |\n|--:|--:|--:|")

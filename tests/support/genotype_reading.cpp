@@ -12,7 +12,7 @@ namespace winnow::test {
 
 std::span<const std::string_view> sample_genotype_files() {
   static constexpr auto samples = std::to_array<std::string_view>(
-      {"0id,a,b,c\nx,0,1,2\ny,NA,2,0\nz,1,,-9\n", "0id;a;b\nx;0,5;1\ny;-1;1,25\n",
+      {"0id,a,b,c\nx,0,1,2\ny,NA,2,0\nz,1,,-9\n", "0id;a;b\nx;0,5;1\ny;-0,1;1,25\n",
        "0id a b\nx A/C GG\ny AT/AT N\nz R --\n",
        "0FID IID PAT MAT SEX PHENOTYPE a_A b_C(/T)\nf x 0 0 1 2 0 1\nf y 0 0 2 1 NA 2\n",
        "0rs#\talleles\tchrom\tpos\tx\ty\na\t+/-\t1\t5\t++\t+-\nb\tA/C\t1\t9\tAC\tNN\n",
