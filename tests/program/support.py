@@ -27,6 +27,12 @@ SHRINKAGE = ["bayes-ridge", "bayes-lasso", "extended-lasso", "adaptive-shrinkage
 VARIATIONAL = ["spike-slab", *SHRINKAGE]
 
 
+def mostly_long(cases):
+    """Every third case is quick."""
+    return [pytest.param(case, marks=[long_study] if at % 3 else [])
+            for at, case in enumerate(cases)]
+
+
 def command(*arguments, ranks=1):
     launcher = [*MPIRUN, "-np", str(ranks)] if ranks > 1 else []
     return [*launcher, WINNOW, *map(str, arguments)]

@@ -8,8 +8,8 @@ import pytest
 from scipy import optimize, stats
 
 from populations import as_columns, cross, families, family_traits, write_genotypes
-from support import (DATA, Study, centred, column, long_study, needs_real_data, read_trait,
-                     real_data, refusal, residuals, rows, stored, table_bytes, winnow,
+from support import (DATA, Study, centred, column, long_study, mostly_long, needs_real_data,
+                     read_trait, real_data, refusal, residuals, rows, stored, table_bytes, winnow,
                      write_columns, write_geno, write_table)
 
 FREELY = ["--assume-unrelated", "--out", "run"]
@@ -236,7 +236,7 @@ def passes_the_guard(*words):
     return done.returncode == 0
 
 
-@pytest.mark.parametrize("chromosomes", [1, 2, 5, 20])
+@pytest.mark.parametrize("chromosomes", mostly_long([1, 2, 5, 20]))
 def test_the_guard_tells_crosses_from_families(chromosomes):
     rng = np.random.default_rng(chromosomes)
     for individuals, markers, meioses in [(60, 40, 1), (200, 200, 2), (1500, 1000, 1),

@@ -6,17 +6,11 @@ from pathlib import Path
 import h5py
 import pytest
 
-from support import (MPIRUN, SHRINKAGE, VARIATIONAL, command, launch, long_study, read_calls,
-                     read_trait, rows, simulate, simulated_studies, start, table_bytes, wait_for,
-                     winnow, write_columns, write_geno)
+from support import (MPIRUN, SHRINKAGE, VARIATIONAL, command, launch, long_study, mostly_long,
+                     read_calls, read_trait, rows, simulate, simulated_studies, start, table_bytes,
+                     wait_for, winnow, write_columns, write_geno)
 
 GRIDS = [(1, 2, 1), (2, 1, 1), (2, 1, 2), (2, 2, 2), (3, 1, 1), (3, 2, 2), (3, 1, 3)]
-
-
-def mostly_long(cases):
-    """Every third case is quick."""
-    return [pytest.param(case, marks=[long_study] if at % 3 else [])
-            for at, case in enumerate(cases)]
 
 
 def assert_same_on_all_grids(arguments, grids=GRIDS, verb="fit"):
@@ -42,13 +36,13 @@ def uneven(small):
     return [*small[:2], "--pheno", "uneven.csv", *small[4:], "--weights", "w"]
 
 
-@pytest.mark.parametrize("model", [*SHRINKAGE, "bayes-r"])
+@pytest.mark.parametrize("model", mostly_long([*SHRINKAGE, "bayes-r"]))
 def test_other_priors(small, model):
     assert_same_on_all_grids([*small, "--model", model, "--iterations", 270, "--chains", 2],
                              [(1, 2, 1), (3, 1, 3)])
 
 
-@pytest.mark.parametrize("model", VARIATIONAL)
+@pytest.mark.parametrize("model", mostly_long(VARIATIONAL))
 def test_variational_fits(small, model):
     assert_same_on_all_grids([*small, "--model", model, "--method", "vb"], [(2, 1, 2)])
 
@@ -60,7 +54,7 @@ def test_weights_random_effects_and_a_variational_start(uneven, model):
         [(2, 2, 1), (3, 1, 3)])
 
 
-@pytest.mark.parametrize("options", [
+@pytest.mark.parametrize("options", mostly_long([
     "fit --model adaptive-lasso --folds 3", "fit --model ridge --lambda 3",
     "fit --model stepwise --tune cv --folds 3 --screen 100 --screen-rounds 2",
     "fit --model sparse-group-lasso --groups chr --joint --lambda 0.05",
@@ -68,7 +62,7 @@ def test_weights_random_effects_and_a_variational_start(uneven, model):
     "fit --epistasis --screen 25 --model bayes-lasso --iterations 30",
     "fit --epistasis --pairs 200 --chr 1 --iterations 100",
     "fit --epistasis --screen 25 --method vb",
-    "scan", "scan --kinship", "scan --epistasis --pairs 50 --chr 1,2"])
+    "scan", "scan --kinship", "scan --epistasis --pairs 50 --chr 1,2"]))
 def test_scans_paths_and_pairs(three_traits, options):
     verb, *options = options.split()
     values = read_trait("sim")
@@ -77,7 +71,7 @@ def test_scans_paths_and_pairs(three_traits, options):
                              [(2, 2, 1), (3, 1, 3)], verb)
 
 
-@pytest.mark.parametrize("options", [
+@pytest.mark.parametrize("options", mostly_long([
     "scan --permutations 130", "scan --kinship --permutations 100",
     "scan --epistasis --chr 1 --permutations 19 --assume-unrelated",
     "fit --method vb --permutations 19 --kinship",
@@ -85,7 +79,7 @@ def test_scans_paths_and_pairs(three_traits, options):
     "fit --model lasso --tune bic --permutations 19", "select --replicates 4 --folds 3",
     "select --by stability --replicates 5",
     "select --by perturbation --replicates 9 --level 0.2 --folds 3"
-])
+]))
 def test_replicates(three_traits, options):
     verb, *options = options.split()
     assert_same_on_all_grids([*three_traits, "--trait", "a,c", *options], [(2, 2, 1), (4, 1, 2)],
@@ -115,7 +109,7 @@ def group_fit(text):
     return [*simulate("sim", **design), *words, "--trait", "all", response]
 
 
-@pytest.mark.parametrize("fit", [*GROUP_FITS, "sparse-group-lasso --study 300"])
+@pytest.mark.parametrize("fit", mostly_long([*GROUP_FITS, "sparse-group-lasso --study 300"]))
 def test_groups_traits_and_studies(fit):
     arguments = [*group_fit(fit), "--iterations", 270, "--chains", 2, "--folds", 3]
     assert_same_on_all_grids(arguments, [(2, 2, 1), (3, 1, 3)])

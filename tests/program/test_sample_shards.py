@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import (MPIRUN, command, launch, read_calls, read_trait, refusal, simulate, stored,
-                     table_bytes, winnow, write_columns, write_geno, write_plink)
+from support import (MPIRUN, command, launch, mostly_long, read_calls, read_trait, refusal,
+                     simulate, stored, table_bytes, winnow, write_columns, write_geno, write_plink)
 
 
 @pytest.fixture
@@ -34,20 +34,20 @@ def assert_same(verb, words, grids):
         assert list(stored("many", "inputs/checksum")) == list(stored("one", "inputs/checksum"))
 
 
-@pytest.mark.parametrize("model", ["spike-slab", "bayes-r"])
+@pytest.mark.parametrize("model", mostly_long(["spike-slab", "bayes-r"]))
 def test_every_grid(data, model):
     assert_same("fit", [*data, "--trait", "y", "--model", model, "--iterations", 60, "--chains", 2],
                 [(3, 1, 3), (4, 2, 2), (4, 1, 2), (6, 1, 2)][:4 if model == "spike-slab" else 2])
 
 
-@pytest.mark.parametrize("options", [
+@pytest.mark.parametrize("options", mostly_long([
     "fit --trait y --model bayes-lasso --random cage --init vb --iterations 30",
     "fit --trait y --method vb --screen 50 --permutations 19 --assume-unrelated",
     "fit --trait y,z --joint --model sparse-group-spike-slab --groups sim.groups.csv "
     "--iterations 40",
     "fit --trait case --family binomial --iterations 30",
     "fit --trait case --model lasso --lambda 0.03", "fit --trait y --model stepwise",
-    "cv --trait y --model bayes-ridge,lasso --folds 2 --iterations 20"])
+    "cv --trait y --model bayes-ridge,lasso --folds 2 --iterations 20"]))
 def test_every_kind_of_fit(data, options):
     verb, *options = options.split()
     assert_same(verb, [*data, *options], [(2, 1, 2)])

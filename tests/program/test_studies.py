@@ -6,9 +6,9 @@ import pytest
 from scipy import special
 
 from optimality import MIXTURES, violation, write_groups
-from support import (DATA, Study, centred, column, needs_real_data, read_calls, real_data,
-                     reference, refusal, rows, simulated_studies, stored, table_bytes, winnow,
-                     write_columns, write_geno, write_plink, write_table)
+from support import (DATA, Study, centred, column, mostly_long, needs_real_data, read_calls,
+                     real_data, reference, refusal, rows, simulated_studies, stored, table_bytes,
+                     winnow, write_columns, write_geno, write_plink, write_table)
 
 
 def bim_of(prefix):
@@ -104,7 +104,7 @@ def genes():
     ]
 
 
-@pytest.mark.parametrize("model", ["sparse-group-spike-slab", "sparse-group-lasso"])
+@pytest.mark.parametrize("model", mostly_long(["sparse-group-spike-slab", "sparse-group-lasso"]))
 def test_swapped_alleles_other_names_and_another_order_change_nothing(genes, model):
     arguments = ["fit", *genes, "--model", model, "--iterations", 200]
     winnow(*arguments, "--out", "clean")

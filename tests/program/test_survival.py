@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support import (IS_LONG, command, launch, needs_root, simulate, start, table_bytes,
-                     the_one_error, wait_for, winnow)
+from support import (IS_LONG, command, launch, mostly_long, needs_root, simulate, start,
+                     table_bytes, the_one_error, wait_for, winnow)
 
 JOBS = {
     "chains": "fit --trait trait1 --iterations {0}00 --chains 3",
@@ -36,7 +36,7 @@ def kill_all(process):
         time.sleep(0.01)
 
 
-@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize("job", mostly_long(JOBS))
 def test_a_job_killed_at_random_moments_ends_as_an_unbroken_one(job):
     """Every other kill strikes as a checkpoint's file is being written."""
     verb, *options = JOBS[job].format(100 if IS_LONG else 20).split()
