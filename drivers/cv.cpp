@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "drivers/fitting_run.hpp"
 #include "drivers/model_options.hpp"

@@ -1,6 +1,7 @@
 #include "drivers/model_options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "drivers/prior_settings.hpp"
 #include "drivers/shared_options.hpp"

@@ -1,5 +1,7 @@
 #include "drivers/regression_options.hpp"
 
+#include <fmt/ranges.h>
+
 #include "drivers/shared_options.hpp"
 #include "engine/error.hpp"
 #include "io/text/numbers.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "drivers/commands.hpp"
 #include "drivers/fitting_run.hpp"
 #include "drivers/resampling_options.hpp"

@@ -1,6 +1,6 @@
 #pragma once
-
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "drivers/command_line.hpp"
 #include "io/input/dataset.hpp"

@@ -1,6 +1,6 @@
 #include <numeric>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/fitting/curve_steps.hpp"
 #include "engine/fitting/posterior_steps.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/fitting/curve_steps.hpp"
 #include "engine/parallel/short_job.hpp"

@@ -1,7 +1,7 @@
 #include <deque>
 #include <utility>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/fitting/posterior_steps.hpp"
 

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/fitting/fit.hpp"
 #include "engine/resampling/replicate_fitter.hpp"

@@ -1,6 +1,6 @@
 #include "engine/longitudinal/trend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/error.hpp"
 #include "engine/longitudinal/curve_findings.hpp"

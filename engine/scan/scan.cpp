@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/scan/curve_scan.hpp"
 #include "engine/scan/permuted_scans.hpp"

@@ -1,6 +1,6 @@
 #include "engine/variational/approximation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/likelihoods/gaussian.hpp"
 

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include <boost/sort/pdqsort/pdqsort.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/checksum.hpp"
 #include "io/text/strings.hpp"

@@ -1,6 +1,7 @@
 #include "io/output/fit_claims.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "engine/summaries/fdr.hpp"
 #include "io/text/strings.hpp"

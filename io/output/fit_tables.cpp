@@ -3,7 +3,7 @@
 #include <cmath>
 #include <memory>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/summaries/fdr.hpp"
 #include "engine/summaries/p_values.hpp"

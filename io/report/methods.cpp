@@ -2,7 +2,7 @@
 #include <utility>
 
 #include <boost/algorithm/string/split.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/report/markup.hpp"
 #include "io/report/sections.hpp"

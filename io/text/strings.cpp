@@ -4,7 +4,7 @@
 #include <vector>
 
 #include <boost/algorithm/string/replace.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "engine/indices.hpp"
 

@@ -1,7 +1,7 @@
 #include <cstdint>
 #include <fstream>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/support/genotype_reading.hpp"
 
