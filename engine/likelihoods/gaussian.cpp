@@ -80,9 +80,7 @@ void GaussianLikelihood::stretch(Variance& scale, std::span<Effect> effects, con
   residual_.add(1 - factor, fitted);
 }
 
-void GaussianLikelihood::record(bool any_effects, Rng& rng, std::vector<double>& draw) {
-  // Without effects, only rounding would be left, and diagnostics on ranks would magnify it.
-  const double explained = any_effects ? design_.dot(genetic_values(), genetic_) : 0;
+void GaussianLikelihood::record(double explained, Rng& rng, std::vector<double>& draw) {
   const double genetic =
       std::max(0.0, explained) / static_cast<double>(design_.covariates().degrees_of_freedom());
   double random = 0;

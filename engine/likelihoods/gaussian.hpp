@@ -41,8 +41,8 @@ class GaussianLikelihood {
   void stretch(Variance& scale, std::span<Effect> effects, const Residual& fitted, Rng& rng);
 
   /// Appends the named parameters, the covariates' effects and the random factors' variances, in
-  /// the trait's units.
-  void record(bool any_effects, Rng& rng, std::vector<double>& draw);
+  /// the trait's units. `explained` is the sum of squares of X b.
+  void record(double explained, Rng& rng, std::vector<double>& draw);
 
   void save(Snapshot& snapshot) const;
   void load(const Snapshot& snapshot);

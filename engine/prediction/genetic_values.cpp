@@ -47,11 +47,14 @@ std::vector<double> GeneticValues::of(std::span<const Effect> effects) {
   return values;
 }
 
-std::vector<double> GeneticValues::of(std::span<const Effect> effects, const RowVector& fitted) {
-  if (!fits_all_stored_) return of(effects);
-  std::vector<double> values(fitted.values.data(), fitted.values.data() + stored_.rows());
-  candidates_.append(effects, values);
-  return values;
+std::span<const double> GeneticValues::of(std::span<const Effect> effects,
+                                          const RowVector& fitted) {
+  if (!fits_all_stored_) return latest_ = of(effects);
+  const std::span own = std::span(fitted.values).first(stored_.rows());
+  if (computed() == 0) return own;
+  latest_.assign_range(own);
+  candidates_.append(effects, latest_);
+  return latest_;
 }
 
 }  // namespace winnow

@@ -15,8 +15,9 @@ class GeneticValues {
   Index computed() const { return candidates_.rows() + (fits_all_stored_ ? 0 : stored_.rows()); }
 
   std::vector<double> of(std::span<const Effect> effects);
-  /// The same, but copies the Designs' own values where those are all of the stored rows.
-  std::vector<double> of(std::span<const Effect> effects, const RowVector& fitted);
+  /// The same, but takes the Designs' own values where those are all of the stored rows. Valid
+  /// until the next call, while `fitted` lasts.
+  std::span<const double> of(std::span<const Effect> effects, const RowVector& fitted);
   /// Without the candidates.
   std::vector<double> of_stored(std::span<const Effect> effects);
 
@@ -45,6 +46,7 @@ class GeneticValues {
   Individuals stored_;
   Individuals candidates_;
   bool fits_all_stored_;
+  std::vector<double> latest_;
 };
 
 }  // namespace winnow

@@ -34,18 +34,18 @@ class SlabConditionals {
   double reflect_effect(Index position, double effect, Rng& rng) const;
 
   /// Adds `probability(position, odds)` of inclusion, and the moments of the effect that follow.
+  /// `out` starts at the first of the positions.
   template <class Probability>
-  void credit(Positions positions, MarkerEstimates& estimates, Probability probability) const {
-    kernels::vectorised([&, probability, positions, noise = residual_variance_] {
-      const MarkerEstimates::Pointers out = estimates.pointers();
+  void credit(Positions positions, MarkerEstimates::Pointers out, Probability probability) const {
+    kernels::vectorised([=, this, noise = residual_variance_] {
 #pragma omp simd
       for (Index at = positions.first; at < positions.last; ++at) {
         const double share = probability(at, odds_[at]);
         const double mean = means_[at];
         const double square = mean * mean + noise * inverse_precision_[at];
-        out.inclusions[at] += share;
-        out.effects[at] += share * mean;
-        out.squares[at] += share * square;
+        out.inclusions[at - positions.first] += share;
+        out.effects[at - positions.first] += share * mean;
+        out.squares[at - positions.first] += share * square;
       }
     });
   }

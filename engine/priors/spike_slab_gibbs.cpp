@@ -51,7 +51,7 @@ class SpikeSlab final : public GibbsRule {
         redraw_by_gibbs(part);
       }
     }
-    context_.tally->add(window.markers(), estimates_);
+    if (informed()) context_.tally->add(window.markers(), estimates_);
   }
 
   std::span<const MarkerSet> extra_sets() const override { return proxies_.sets(context_.sweep); }
@@ -112,7 +112,7 @@ class SpikeSlab final : public GibbsRule {
   void open(Window& window, const VisitRates* rates) {
     window_ = &window;
     conditionals_.open(window, rates, inclusion_odds_, slab_, context_.residual_variance);
-    estimates_.reset(window.size());
+    if (informed()) estimates_.reset(window.size());
   }
 
   void set_effect(Index position, double effect) {
@@ -120,13 +120,15 @@ class SpikeSlab final : public GibbsRule {
     conditionals_.forget();
   }
 
+  /// For consecutive markers.
   void credit_own(Positions part) {
-    context_.tally->for_each_own_run(
-        window_->markers().subspan(part.first, part.size()), [&](const Shard::Run& run) {
-          const Index first = part.first + run.first;
-          conditionals_.credit({first, first + run.count}, estimates_,
-                               [](Index, double odds) { return odds / (1 + odds); });
-        });
+    context_.tally->for_each_own_run(window_->markers().subspan(part.first, part.size()),
+                                     [&](const Shard::Run& run, MarkerEstimates::Pointers sums) {
+                                       const Index first = part.first + run.first;
+                                       conditionals_.credit(
+                                           {first, first + run.count}, sums,
+                                           [](Index, double odds) { return odds / (1 + odds); });
+                                     });
   }
 
   /// One term of an estimator that averages over positions too: the probability that each excluded
@@ -138,7 +140,7 @@ class SpikeSlab final : public GibbsRule {
     double total = 0;
     for (Index at = part.first; at < part.last; ++at) total += vacant(at, conditionals_.odds()[at]);
     const double unit = 1 / (odds_of_none + total);
-    conditionals_.credit(part, estimates_,
+    conditionals_.credit(part, estimates_.pointers(part.first),
                          [=](Index at, double odds) { return vacant(at, odds) * unit; });
     return total;
   }
@@ -180,6 +182,23 @@ class SpikeSlab final : public GibbsRule {
     const double* effects = window_->effects();
     double clock = clock_;
     Index at = part.first;
+    kernels::vectorised([&] {
+      // Most stretches hold no event, and one product shows that.
+      for (constexpr Index lanes = 8; at + 2 * lanes <= part.last; at += 2 * lanes) {
+        const auto factor = [&](Index position) {
+          const double if_excluded = one_over_stay(odds[position]);
+          return effects[position] == 0 ? if_excluded : INFINITY;
+        };
+        std::array<double, lanes> two{};
+#pragma omp simd
+        for (Index lane = 0; lane < lanes; ++lane)
+          two[lane] = factor(at + lane) * factor(at + lanes + lane);
+        const double later =
+            clock * (two[0] * two[4] * (two[2] * two[6]) * (two[1] * two[5] * (two[3] * two[7])));
+        if (later > 1) return;
+        clock = later;
+      }
+    });
     while (at < part.last && effects[at] == 0 && (clock *= one_over_stay(odds[at])) <= 1) ++at;
     clock_ = clock;
     if (clock > 1) restart_clock();

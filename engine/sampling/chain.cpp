@@ -52,9 +52,10 @@ void Chain::advance(Index worker) {
   }
   if (sweeps_ >= options_.burn_in) {
     if (has_pips_) set_counts_.add(parts_[0].rule->qtl(parts_[0].effects));
-    if (options_.tracks_genetic_values) track_genetic_values(worker);
+    const Residual& fitted = likelihood_.genetic_values();
+    if (options_.tracks_genetic_values) track_genetic_values(fitted.unprojected, worker);
     random_effects_.add(likelihood_.random_effects());
-    keep_draw(rng);
+    keep_draw(fitted, rng);
   }
   if (++sweeps_ % sweeps_per_reset == 0) reset_residual(worker);
 }
@@ -94,12 +95,8 @@ void Chain::reset_residual(Index worker) {
   }
 }
 
-void Chain::track_genetic_values(Index worker) {
+void Chain::track_genetic_values(const RowVector& fitted, Index worker) {
   GeneticValues& values = analyses_.genetic_values(worker);
-  if (values.computed() == 0) {
-    return genetic_values_.add(std::span(likelihood_.genetic_values().unprojected.values)
-                                   .first(analyses_[0].design().rows().size()));
-  }
   // Values that the residual does not hold cost up to half a sweep, so they are taken less often.
   const Index stride = std::clamp<Index>(
       divide_up(8 * values.computed(), analyses_[0].design().rows().size()), 1, 8);
@@ -107,18 +104,21 @@ void Chain::track_genetic_values(Index worker) {
   std::vector<Effect> effects;
   Index first = 0;
   for (const Part& part : parts_) {
-    for (const auto& [marker, effect] : part.effects) effects.push_back({first + marker, effect});
+    effects.append_range(part.effects);
+    for (Effect& effect : std::span(effects).last(part.effects.size())) effect.marker += first;
     first += part.analysis.design().shard().markers();
   }
-  genetic_values_.add(values.of(effects, likelihood_.genetic_values().unprojected));
+  genetic_values_.add(values.of(effects, fitted));
 }
 
-void Chain::keep_draw(Rng& rng) {
+void Chain::keep_draw(const Residual& fitted, Rng& rng) {
   if (!draws_.wants(sweeps_ - options_.burn_in)) return;
   for (const Part& part : parts_) part.rule->record(draws_.numbers());
   const bool any_effects =
       std::ranges::any_of(parts_, [](const Part& part) { return !part.effects.empty(); });
-  likelihood_.record(any_effects, rng, draws_.numbers());
+  // Without effects, only rounding would be left, and diagnostics on ranks would magnify it.
+  likelihood_.record(any_effects ? analyses_[0].design().dot(fitted, fitted) : 0, rng,
+                     draws_.numbers());
   draws_.end_draw();
 }
 

@@ -41,8 +41,8 @@ class Chain final : public ChainJob {
   /// Forms the residual afresh, without the rounding errors of its updates.
   void reset_residual(Index worker);
   void save_moments(Snapshot& snapshot) const;
-  void keep_draw(Rng& rng);
-  void track_genetic_values(Index worker);
+  void keep_draw(const Residual& fitted, Rng& rng);
+  void track_genetic_values(const RowVector& fitted, Index worker);
 
   Analyses& analyses_;
   GaussianLikelihood likelihood_;

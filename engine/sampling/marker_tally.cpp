@@ -5,17 +5,15 @@
 namespace winnow {
 
 void MarkerTally::add(std::span<const Index> markers, const MarkerEstimates& estimates) {
-  for_each_own_run(markers, [&](const Shard::Run& run) {
+  for_each_own_run(markers, [&](const Shard::Run& run, MarkerEstimates::Pointers sums) {
     const auto from = [&](Index array) { return &estimates.arrays[array][run.first]; };
-    const auto to = [&](Index array) { return sums_.arrays[array].data(); };
-    kernels::for_each_indexed(
-        markers.subspan(run.first, run.count),
-        [from = std::array{from(0), from(1), from(2)}, to = std::array{to(0), to(1), to(2)},
-         offset = run.slot_offset](Index at, Index marker) {
-          to[0][marker - offset] += from[0][at];
-          to[1][marker - offset] += from[1][at];
-          to[2][marker - offset] += from[2][at];
-        });
+    kernels::for_each_indexed(markers.subspan(run.first, run.count),
+                              [sums, from = std::array{from(0), from(1), from(2)},
+                               first = markers[run.first]](Index at, Index marker) {
+                                sums.inclusions[marker - first] += from[0][at];
+                                sums.effects[marker - first] += from[1][at];
+                                sums.squares[marker - first] += from[2][at];
+                              });
   });
 }
 

@@ -18,7 +18,9 @@ struct MarkerEstimates {
     double* effects;
     double* squares;
   };
-  Pointers pointers() { return {arrays[0].data(), arrays[1].data(), arrays[2].data()}; }
+  Pointers pointers(Index first = 0) {
+    return {arrays[0].data() + first, arrays[1].data() + first, arrays[2].data() + first};
+  }
 
   /// Leaves the values unset.
   void resize(Index markers) {
@@ -38,11 +40,13 @@ class MarkerTally {
   }
 
   void clear() { sums_.reset(shard_.slots()); }
-  /// Visits the runs of `markers`, which ascend, whose estimates this rank needs.
+  /// Visits the runs of `markers`, which ascend, that this rank keeps, with their sums from the
+  /// run's first marker on.
   template <class Visit>
-  void for_each_own_run(std::span<const Index> markers, Visit visit) const {
+  void for_each_own_run(std::span<const Index> markers, Visit visit) {
     shard_.for_each_run(markers, [&](const Shard::Run& run) {
-      if (run.owner == shard_.team().rank()) visit(run);
+      if (run.owner == shard_.team().rank() && run.count > 0)
+        visit(run, sums_.pointers(markers[run.first] - run.slot_offset));
     });
   }
   void add(std::span<const Index> markers, const MarkerEstimates& estimates);

@@ -20,8 +20,7 @@ void Window::open_set(std::span<const Index> markers, std::span<const Effect> ef
   }
   steps_.resize(scores_.size() + padding);
   for (auto* array : {&scores_, &norms_}) std::fill_n(&(*array)[size()], padding, 0);
-  for (auto* array : {&effects_, &opening_effects_})
-    std::fill_n(array->begin(), size() + padding, 0);
+  touched_.clear();
 
   if (grid_.gram != nullptr) algebra_.subtract_rounded(take_changes(), residual);
   algebra_.subtract_and_score(take_changes(), residual, markers, {scores_.data(), size()});
@@ -34,6 +33,7 @@ void Window::open_set(std::span<const Index> markers, std::span<const Effect> ef
     const Index position =
         consecutive ? marker - first : std::ranges::lower_bound(markers, marker) - markers.begin();
     effects_[position] = opening_effects_[position] = effect;
+    touched_.push_back(position);
   }
   if (grid_.gram != nullptr) return;
   for (const Effect& effect : effects) gram_.prefetch(effect.marker);
@@ -55,6 +55,7 @@ Positions Window::next_neighbourhood() {
 void Window::set_effect(Index position, double effect) {
   const double change = effect - effects_[position];
   effects_[position] = effect;
+  touched_.push_back(position);
   const float* row = gram_row(position);
   double* scores = &scores_[neighbourhood_.first];
   kernels::vectorised([=, count = size() - neighbourhood_.first] {
@@ -87,31 +88,26 @@ const float* Window::gram_row(Index position) {
 
 void Window::close(std::vector<Effect>& effects) {
   for (auto* list : {&kept_, &changes_}) list->resize(scores_.size());
-  kernels::vectorised(
-      [&, now = effects_.data(), before = opening_effects_.data(), markers = markers_] {
-        Effect* kept = kept_.data();
-        Effect* changed = changes_.data();
-        const auto list = [&](Index at) {
-          const Effect effect{markers[at], now[at]};
-          const double change = effect.value - before[at];
-          *kept = effect;
-          *changed = {effect.marker, change};
-          kept += bits(effect.value) == 0 ? 0 : 1;
-          changed += bits(change) == 0 ? 0 : 1;
-        };
-        for (const Step& step : std::span(steps_).first(step_count_.value_or(0)))
-          list(step.position);
-        for (Index first = 0; !step_count_ && first < markers.size(); first += padding) {
-          std::uint64_t any = 0;
-#pragma omp simd reduction(| : any)
-          for (Index at = first; at < first + padding; ++at)
-            any |= bits(now[at]) | bits(before[at]);
-          if (any == 0) continue;
-          for (Index at = first; at < std::min(first + padding, markers.size()); ++at) list(at);
-        }
-        effects.insert(effects.end(), kept_.data(), kept);
-        change_count_ = changed - changes_.data();
-      });
+  Effect* kept = kept_.data();
+  Effect* changed = changes_.data();
+  const auto take = [&, now = effects_.data(), before = opening_effects_.data(),
+                     markers = markers_](Index at) {
+    const Effect effect{markers[at], std::exchange(now[at], 0)};
+    const double change = effect.value - std::exchange(before[at], 0);
+    *kept = effect;
+    *changed = {effect.marker, change};
+    kept += bits(effect.value) == 0 ? 0 : 1;
+    changed += bits(change) == 0 ? 0 : 1;
+  };
+  if (step_count_) {
+    for (const Step& step : std::span(steps_).first(*step_count_)) take(step.position);
+    std::fill_n(&effects_[size()], padding, 0);
+  } else {
+    std::ranges::sort(touched_);
+    for (const Index position : touched_) take(position);
+  }
+  effects.insert(effects.end(), kept_.data(), kept);
+  change_count_ = changed - changes_.data();
   step_count_.reset();
 }
 

@@ -77,8 +77,9 @@ class Window {
   MarkerRange extent_;  ///< from the neighbourhood's first marker to the window's end
   kernels::AlignedVector<double> scores_;
   kernels::AlignedVector<double> norms_;
-  kernels::AlignedVector<double> effects_;
-  kernels::AlignedVector<double> opening_effects_;
+  kernels::AlignedVector<double> effects_;          ///< all zero between windows
+  kernels::AlignedVector<double> opening_effects_;  ///< the same
+  std::vector<Index> touched_;                      ///< opened with an effect, or set since
   struct Step {
     std::uint32_t position;
     float change;
