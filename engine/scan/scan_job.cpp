@@ -79,7 +79,8 @@ Snapshot ScanJob::save() const {
 void ScanJob::load(const Snapshot& snapshot) {
   done_ = static_cast<Index>(snapshot.at("done").at(0));
   tests_ = snapshot.at("tests");
-  means_ = snapshot.at("means");
+  // The slice that is open may reach further than the one that was saved.
+  std::copy_n(snapshot.at("means").begin(), done_, means_.begin());
   if (pairs_) pairs_->load(nested("pairs_", snapshot));
 }
 

@@ -270,9 +270,11 @@ def test_cross_validation_is_the_same_on_any_ranks_and_after_a_kill(small):
 @pytest.mark.parametrize("options, job", [
     ("fit --model adaptive-lasso --trait b", "trait1-first-fold9"),
     ("fit --epistasis --screen 40 --trait a --iterations 1500", "trait1-chain4"),
-    ("scan --trait b", "trait1-scan"), ("scan --epistasis --trait a", "trait1-scan")])
+    ("scan --trait b --covar sim.covar.csv", "trait1-scan"),
+    ("scan --epistasis --trait a", "trait1-scan")])
 def test_paths_pairs_and_scans_resume_after_a_kill(options, job):
-    simulate("sim", individuals=3000, markers=4500 if "epistasis" in options else 15_000)
+    """Covariates slow the logistic scan, so that it stops within a slice that two ranks widen."""
+    simulate("sim", individuals=3000, markers=15_000 if "lasso" in options else 4500, covariates=15)
     write_columns("two.csv", a=read_trait("sim"), b=(read_trait("sim") > 0) * 1)
     verb, *options = options.split()
     arguments = ["--bfile", "sim", "--pheno", "two.csv", *options]
