@@ -3,6 +3,8 @@ include(GNUInstallDirs)
 
 # The installed program keeps the libraries that it was linked to, such as conda's.
 set_target_properties(winnow PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# GCC 16's C++ library is newer than that of most systems, and dpkg-shlibdeps would not notice.
+target_link_options(winnow PRIVATE $<$<NOT:$<CONFIG:Sanitize>>:-static-libstdc++>)
 install(TARGETS winnow)
 install(CODE "set(PROGRAM \"$<TARGET_FILE:winnow>\")
               set(PAGE \"${PROJECT_BINARY_DIR}/winnow.1\")")

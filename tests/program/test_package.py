@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from support import WINNOW, launch, table_bytes, winnow
+from support import IS_SANITIZED, WINNOW, launch, table_bytes, winnow
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="no dpkg-dev")
@@ -13,6 +13,7 @@ def test_the_package(small):
     package, = map(str, Path().glob("winnow_*.deb"))
     assert "libhts" in launch(["dpkg-deb", "--field", package, "Depends"]).stdout
     launch(["dpkg-deb", "--extract", package, "."])
+    assert IS_SANITIZED or "GLIBCXX" not in launch(["objdump", "-p", "usr/bin/winnow"]).stdout
     launch(["usr/bin/winnow", "fit", *small, "--iterations", "50", "--out", "installed"])
     winnow("fit", *small, "--iterations", 50)
     assert table_bytes("installed") == table_bytes("winnow")
