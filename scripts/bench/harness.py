@@ -1,13 +1,17 @@
 """Runs and times winnow and its peers, in the working folder."""
+import argparse
 import csv
+import os
 import shutil
 import statistics
 import subprocess
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Callable, Iterable, Sequence
+from typing import Callable, Iterable, Iterator, Sequence
 
 ROOT = Path(__file__).resolve().parents[2]
 WINNOW = ROOT / "build" / "winnow"
@@ -56,7 +60,7 @@ class Data:
     options: Sequence[str] = ()
 
     def words(self) -> list[object]:
-        return ["--geno" if self.genotypes.suffix == ".csv" else "--bfile", self.genotypes,
+        return ["--geno" if self.genotypes.suffix else "--bfile", self.genotypes,
                 "--pheno", self.pheno, "--trait", self.trait, *self.options]
 
 
@@ -97,6 +101,18 @@ def winnow(data: Data, *options: object, launcher: Sequence[str] = (), out: str 
                    list(file["markers"].get("pip", [])[:]))
 
 
+def later_sweep(data: Data, lengths: tuple[int, int], *options: object,
+                launcher: Sequence[str] = (), out: str = "fit") -> dict[str, float]:
+    """A plain sweep's seconds and /timing. The difference of two lengths leaves out the start."""
+    def totals(sweeps: int) -> dict[str, float]:
+        winnow(replace(data, iterations=sweeps), "--sampler", "plain", "--burn-in", lengths[0] - 10,
+               *options, launcher=launcher, out=out)
+        return {"seconds": sampling_seconds(out), **timing_of(out)}
+
+    short, long = map(totals, lengths)
+    return {name: (long[name] - short[name]) / (lengths[1] - lengths[0]) for name in long}
+
+
 @dataclass
 class Peers:
     bglr_rscript: Path
@@ -112,10 +128,34 @@ class Peers:
     def fit(self, task: str, model: str, data: Data, seed: int = 1, *folds: Path) -> Fit:
         """Loading is not counted."""
         rscript = self.bglr_rscript if task.startswith("bglr") else self.other_rscript
-        output = run(rscript, ROOT / "scripts/bench/peers.R", task, model, data.genotypes,
-                     data.pheno, data.trait, data.peer_iterations, seed, "peer", *folds)
+        output = run("env", "OMP_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1", rscript,
+                     ROOT / "scripts/bench/peers.R", task, model, data.genotypes, data.pheno,
+                     data.trait, data.peer_iterations, seed, "peer", *folds)
         seconds, sweep_seconds = map(float, output.split()[-2:] or ["nan", "nan"])
         return Fit(seconds, sweep_seconds, list(map(float, Path("peer").read_text().split())))
+
+
+def add_peer_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--rscript", type=Path, default=ROOT / "build/bglr/bin/Rscript",
+                        help="one that has BGLR (default: installed with micromamba)")
+    parser.add_argument("--other-rscript", default="Rscript",
+                        help="one that has glmnet, lme4 and qtl; and hibayes, varbvs, adelie and "
+                        "MBSGS, from CRAN, which are skipped otherwise")
+
+
+@contextmanager
+def benchmark(arguments: argparse.Namespace, needs_bglr: bool) -> Iterator[Peers]:
+    """Installs and builds what is missing, and works in a scratch folder."""
+    rscript = arguments.rscript.resolve()
+    run(ROOT / "scripts/setup", "bench")
+    run(ROOT / "scripts/build", "winnow")
+    if needs_bglr and not rscript.exists():
+        run("micromamba", "create", "-y", "-p", rscript.parents[1], "-c", "conda-forge", "r-bglr")
+    for name in ["OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"]:
+        os.environ.pop(name, None)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        yield Peers(rscript, arguments.other_rscript)
 
 
 def medians(*timings: Callable[[], float]) -> list[float]:

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from harness import (WINNOW, Data, fit_words, medians, peak_megabytes, report, sampling_seconds,
-                     seconds_of, side_by_side, simulate, sweep_ms, timing_of, winnow)
+from harness import (WINNOW, Data, fit_words, later_sweep, medians, peak_megabytes, report,
+                     sampling_seconds, seconds_of, side_by_side, simulate, sweep_ms, timing_of)
 from speedups import Cluster
 
 PLAIN = ["--sampler", "plain"]
@@ -55,17 +55,10 @@ def default_runs(cluster: Cluster, huge: Data, large: Data) -> None:
 def sample_shards(cluster: Cluster, huge: Data) -> None:
     """Two separate runs on half the individuals each move the same bytes, and never wait."""
     half = simulate("half", 50_000, 200_000, 0)
-
-    def later_sweep(data: Data, *options: object, out: str, ranks: int = 1) -> float:
-        """The difference of two lengths leaves out the first sweeps, which fill X'X."""
-        def seconds(sweeps: int) -> float:
-            return sweeps * winnow(replace(data, iterations=sweeps), *PLAIN, "--burn-in", 10,
-                                   *options, launcher=cluster.launcher(2) if ranks > 1 else (),
-                                   out=out).sweep_seconds
-        return 1e3 * (seconds(60) - seconds(20)) / 40
-
-    ceiling, shards = medians(side_by_side(lambda out: 2 * later_sweep(half, out=out)),
-                              lambda: later_sweep(huge, "--sample-shards", 2, out="fit", ranks=2))
+    ceiling, shards = medians(
+        side_by_side(lambda out: 2e3 * later_sweep(half, (20, 60), out=out)["seconds"]),
+        lambda: 1e3 * later_sweep(huge, (20, 60), "--sample-shards", 2,
+                                  launcher=cluster.launcher(2))["seconds"])
     report(f"plain sweep: two separate halves at once, 2 sample shards; {huge.name}", ceiling,
            shards, " ms", "0.9")
 

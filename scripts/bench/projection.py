@@ -1,8 +1,7 @@
 """Projects a sweep of 500,000 x 1,000,000 onto many nodes, from the counts in result files."""
 import math
-from dataclasses import replace
 
-from harness import Data, simulate, timing_of, winnow
+from harness import Data, later_sweep, simulate
 from speedups import Cluster
 
 INDIVIDUALS = 500_000
@@ -14,14 +13,7 @@ NETWORK_BYTES_PER_SECOND = 12.5e9
 
 
 def per_sweep(cluster: Cluster, data: Data) -> dict[str, float]:
-    """The difference of two lengths leaves out the start."""
-    def ledger(sweeps: int) -> dict[str, float]:
-        winnow(replace(data, iterations=sweeps), "--sampler", "plain", "--burn-in", 60,
-               "--sample-shards", 2, launcher=cluster.launcher(2))
-        return timing_of("fit")
-
-    short, long = ledger(70), ledger(170)
-    return {name: (long[name] - short[name]) / 100 for name in long}
+    return later_sweep(data, (70, 170), "--sample-shards", 2, launcher=cluster.launcher(2))
 
 
 def sweep_seconds(costs: dict[str, float], node_speed: float, nodes: int) -> float:
