@@ -55,12 +55,21 @@ double Covariance::product(const double* first, const double* second) const {
   return sum;
 }
 
+double Covariance::draw_prior_scale(RandomPool& random) const {
+  if (!prior_.shape_of_scale) return prior_.scale;
+  double rate = *prior_.shape_of_scale / prior_.scale;
+  for (Index at = 0; at < size_; ++at) rate += inverse(at, at) / 2;
+  return random.gamma(*prior_.shape_of_scale + prior_.freedom * static_cast<double>(size_) / 2) /
+         rate;
+}
+
 /// With the scale matrix C C' and Bartlett's triangle A, the draw is (C A'^-1) (C A'^-1)'.
 void Covariance::draw(const CrossProducts& evidence, RandomPool& random) {
   if (prior_.fixed) return;
+  const double of_prior = draw_prior_scale(random);
   double* scale = factor_.reset(size_);
   std::ranges::copy(evidence.sums, scale);
-  for (Index at = 0; at < size_; ++at) scale[at * size_ + at] += prior_.scale;
+  for (Index at = 0; at < size_; ++at) scale[at * size_ + at] += of_prior;
   factor_.factor();
   std::vector<double>& rows = inverse_root_;
   for (Index column = 0; column < size_; ++column) {

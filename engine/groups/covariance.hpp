@@ -38,6 +38,7 @@ class Covariance {
 
  private:
   void complete();
+  double draw_prior_scale(RandomPool& random) const;
 
   Index size_;
   InverseWishartPrior prior_;

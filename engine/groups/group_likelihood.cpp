@@ -44,8 +44,12 @@ Setting covariance_setting(bool is_logistic) {
 
 InverseWishartPrior covariance_prior(const PriorOptions& options, bool is_logistic,
                                      Index responses) {
-  return options.inverse_wishart(covariance_setting(is_logistic).name,
-                                 static_cast<double>(responses + 2), is_logistic ? 1 : 0.5);
+  const std::string name = covariance_setting(is_logistic).name;
+  InverseWishartPrior prior = options.inverse_wishart(name, static_cast<double>(responses + 2), 1);
+  // The traits' own variances are fixed at 1, so any given scale would be a prior on heritability,
+  // and one that grows stronger with the square of their number.
+  if (!is_logistic && !options.priors.contains(name)) prior.shape_of_scale = 0.01;
+  return prior;
 }
 
 }  // namespace winnow

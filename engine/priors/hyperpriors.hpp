@@ -40,6 +40,8 @@ struct InverseWishartPrior {
   double freedom = 0;
   double scale = 0;
   std::optional<double> fixed{};
+  /// If set, the scale is not known but gamma, with this shape and `scale` as its mean.
+  std::optional<double> shape_of_scale{};
 };
 
 /// A variance in a chain.

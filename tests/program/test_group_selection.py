@@ -35,16 +35,17 @@ def enumerate_models(study, traits, groups, ratio, odds):
     scales = np.sqrt((y ** 2).sum(axis=0) / freedom)
     y = y / scales
     models = np.array(list(itertools.product([False, True], repeat=len(odds))))
-    weights, means = [], []
+    weights, means, prior_scales = [], [], np.geomspace(1e-5, 100, 200)
     for model in models:
         own = x[:, model[groups]]
         precision = own.T @ own + np.eye(own.shape[1]) / ratio
         means.append(np.zeros((len(groups), width)))
         means[-1][model[groups]] = np.linalg.solve(precision, own.T @ y)
-        left = np.eye(width) / 2 + y.T @ y - y.T @ x @ means[-1]
-        weights.append(
-            np.log(odds[model]).sum() - width / 2 * np.linalg.slogdet(ratio * precision)[1] -
-            (width + 2 + freedom) / 2 * np.linalg.slogdet(left)[1])
+        left = np.linalg.eigvalsh(y.T @ y - y.T @ x @ means[-1])
+        by_scale = ((0.01 + width * (width + 2) / 2) * np.log(prior_scales) - 0.01 * prior_scales
+                    - (width + 2 + freedom) / 2 * np.log(left[:, None] + prior_scales).sum(axis=0))
+        weights.append(np.log(odds[model]).sum() + special.logsumexp(by_scale)
+                       - width / 2 * np.linalg.slogdet(ratio * precision)[1])
     weights = special.softmax(weights)
     return (weights @ models, np.tensordot(weights, means, 1) * scales / sds[:, None],
             models[weights.argmax()], weights.max())
@@ -214,6 +215,17 @@ def test_noise_selects_nothing(genes, model):
         assert not selected_groups()
         by_median.append(stored("winnow", "groups/n_medians") > 0)
     assert np.mean(by_median) < 0.02  # the median takes any group that is likelier than not
+
+
+def test_noise_in_several_traits_of_few_individuals_is_not_taken_as_heritable():
+    """A fixed scale of 1/2 in the covariance's prior would give about 0.8."""
+    words = simulate("sim", individuals=29, markers=300, traits=4)
+    found = []
+    for seed in range(4):
+        save_traits(np.random.default_rng(seed).normal(size=(29, 4)))
+        winnow("fit", *words, "--trait", "all", "--joint", "--iterations", 1500, "--chains", 1)
+        found.append(parameter("winnow", "heritability"))
+    assert np.mean(found) < 0.3
 
 
 @pytest.mark.parametrize("model", [*GROUP_MODELS, "group-lasso"])
