@@ -66,15 +66,15 @@ FitOptions choose_fit(const std::string& word, const ModelArguments& arguments,
   const Index colon = word.find(':');
   const std::string name = word.substr(0, colon);
   const std::string method = colon == std::string::npos ? arguments.method : word.substr(colon + 1);
-  const auto model = std::ranges::find(models(), name, &Model::name);
-  if (model == models().end() || (method != "gibbs" && method != "vb")) {
+  const Model* model = find_model(name);
+  if (model == nullptr || (method != "gibbs" && method != "vb")) {
     throw InputError(
         "--model {} does not exist; the choices are {} (a Bayesian model may end in :gibbs or "
         ":vb){}",
         in_quotes(word), fmt::join(model_names(), ", "), suggestion(name, model_names()));
   }
   FitOptions options = arguments.fit;
-  options.model = &*model;
+  options.model = model;
   options.sampler = arguments.sampler == "plain" ? Sampler::plain : Sampler::informed;
   if (method == "vb" || model->has_curves) {
     options.method = Method::variational;
@@ -162,9 +162,6 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
                                     const CommandLine& command_line,
                                     const ModelArguments& arguments, const InputOptions& input,
                                     const Dataset& data, Index threads) {
-  refuse_beside_time(command_line, input,
-                     {"--joint", "--groups", "--screen", "--epistasis", "--random", "--kinship",
-                      "--no-standardize", "--prior-heritability"});
   std::vector<FitOptions> fits;
   std::vector<Setting> settings;
   for (const std::string& name : names) {
@@ -174,6 +171,9 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
     fit.threads = threads;
     read_feature_options(arguments, fit.features);
     read_curve_options(arguments.curves, data, fit);
+    refuse_beside_time(command_line, input,
+                       {"--joint", "--groups", "--screen", "--epistasis", "--random", "--kinship",
+                        "--no-standardize", "--prior-heritability"});
     read_group_options(arguments.groups, input, data, fit);
     if (fit.model == nullptr) continue;
     for (Setting setting :

@@ -13,9 +13,7 @@ struct AdaptivePrior {
                   ? options.fixed.at("degrees_of_freedom")[0] / 2
                   : 1.5),
         typical_scale(options.mean_ratio(design) * shape * shape / 5),
-        scale(options.inverse_gamma("ratio_scale", 0.5, 0.25 / typical_scale)) {
-    if (scale.fixed) scale.fixed = 1 / *scale.fixed;
-  }
+        scale(options.inverse_of_gamma("ratio_scale", 0.5, 0.25 / typical_scale)) {}
 
   double shape;
   double typical_scale;
@@ -25,28 +23,19 @@ struct AdaptivePrior {
 class AdaptiveSampler final : public ShrinkageSampler {
  public:
   AdaptiveSampler(const PriorOptions& options, Analysis& analysis)
-      : ShrinkageSampler(analysis, Tails::heavy),
-        prior_(options, analysis.design()),
-        scale_{prior_.scale, 1, true} {}
+      : AdaptiveSampler(AdaptivePrior(options, analysis.design()), analysis) {}
 
-  void start(Rng& rng) override { scale_.start(1 / prior_.typical_scale, rng); }
   Evidence draw_hyperparameters(std::span<const Effect> /*effects*/) override {
     scale_.draw({2 * prior_.shape * evidence().count, 2 * std::exchange(precisions_, 0)}, rng());
     return evidence();
   }
-  Variance* scale() override { return &scale_; }
-
   void record(std::vector<double>& draw) const override { draw.push_back(1 / scale_.value); }
-  void save(Snapshot& snapshot) const override {
-    SwappingRule::save(snapshot);
-    snapshot["scale"] = {scale_.value};
-  }
-  void load(const Snapshot& snapshot) override {
-    SwappingRule::load(snapshot);
-    scale_.value = snapshot.at("scale").at(0);
-  }
 
  private:
+  AdaptiveSampler(const AdaptivePrior& prior, Analysis& analysis)
+      : ShrinkageSampler(analysis, Tails::heavy, {prior.scale, 1 / prior.typical_scale, true}),
+        prior_(prior) {}
+
   void draw_ratios(const Window& window, std::span<double> ratios) override {
     const std::span precisions = spare_.for_window(window);
     rng().fill_gamma(prior_.shape + 0.5, ratios);
@@ -61,7 +50,6 @@ class AdaptiveSampler final : public ShrinkageSampler {
   }
 
   AdaptivePrior prior_;
-  Variance scale_;
   double precisions_ = 0;  ///< summed over this sweep
   WindowArray spare_;
 };

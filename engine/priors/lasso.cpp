@@ -16,39 +16,32 @@ struct EtaPrior {
 
 /// Of 1 / lambda^2, which scales the ratios.
 InverseGammaPrior scale_prior(const PriorOptions& options, const Design& design) {
-  InverseGammaPrior prior =
-      options.inverse_gamma("lambda_squared", 0.5, options.mean_ratio(design) / 8);
-  if (prior.fixed) prior.fixed = 1 / *prior.fixed;
-  return prior;
+  return options.inverse_of_gamma("lambda_squared", 0.5, options.mean_ratio(design) / 8);
 }
 
 template <bool extended>
 class LassoSampler final : public ShrinkageSampler {
  public:
   LassoSampler(const PriorOptions& options, Analysis& analysis)
-      : ShrinkageSampler(analysis, extended ? Tails::heavy : Tails::light),
-        scale_{scale_prior(options, analysis.design()),
-               options.mean_ratio(analysis.design()) / (extended ? 10 : 2)},
+      : ShrinkageSampler(analysis, extended ? Tails::heavy : Tails::light,
+                         {scale_prior(options, analysis.design()),
+                          options.mean_ratio(analysis.design()) / (extended ? 10 : 2)}),
         eta_prior_(options),
         etas_(extended ? analysis.design().shard().markers() : 0,
               eta_prior_.shape / eta_prior_.rate) {}
 
-  void start(Rng& rng) override { scale_.start(scale_.value, rng); }
   Evidence draw_hyperparameters(std::span<const Effect> /*effects*/) override {
     scale_.draw({2 * evidence().count, std::exchange(weighted_ratios_, 0)}, rng());
     return evidence();
   }
-  Variance* scale() override { return &scale_; }
 
   void record(std::vector<double>& draw) const override { draw.push_back(1 / scale_.value); }
   void save(Snapshot& snapshot) const override {
-    SwappingRule::save(snapshot);
-    snapshot["scale"] = {scale_.value};
+    ShrinkageSampler::save(snapshot);
     snapshot["etas"] = etas_;
   }
   void load(const Snapshot& snapshot) override {
-    SwappingRule::load(snapshot);
-    scale_.value = snapshot.at("scale").at(0);
+    ShrinkageSampler::load(snapshot);
     etas_ = snapshot.at("etas");
   }
 
@@ -84,7 +77,6 @@ class LassoSampler final : public ShrinkageSampler {
     weighted_ratios_ += kernels::dot(spare, ratios.data());
   }
 
-  Variance scale_;
   EtaPrior eta_prior_;
   std::vector<double> etas_;
   double weighted_ratios_ = 0;

@@ -13,6 +13,15 @@ PriorOptions Model::priors_of(const PriorOptions& options, Analyses& analyses, I
   return own;
 }
 
+Model spike_slab_model();
+Model ridge_model();
+Model lasso_model();
+Model extended_lasso_model();
+Model adaptive_shrinkage_model();
+Model bayes_r_model();
+Model group_spike_slab_model();
+Model sparse_group_spike_slab_model();
+
 const std::vector<Model>& models() {
   static const std::vector<Model> all{
       spike_slab_model(),
@@ -28,6 +37,11 @@ const std::vector<Model>& models() {
        .settings = {{"curve_variance"}, {"autocorrelation", 0, 1, Setting::Value::probability}},
        .has_curves = true}};
   return all;
+}
+
+const Model* find_model(std::string_view name) {
+  const auto found = std::ranges::find(models(), name, &Model::name);
+  return found == models().end() ? nullptr : &*found;
 }
 
 }  // namespace winnow

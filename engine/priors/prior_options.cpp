@@ -38,4 +38,11 @@ InverseGammaPrior PriorOptions::inverse_gamma(const std::string& name, double sh
   return prior;
 }
 
+InverseGammaPrior PriorOptions::inverse_of_gamma(const std::string& name, double shape,
+                                                 double rate) const {
+  InverseGammaPrior prior = inverse_gamma(name, shape, rate);
+  if (prior.fixed) prior.fixed = 1 / *prior.fixed;
+  return prior;
+}
+
 }  // namespace winnow

@@ -51,6 +51,8 @@ struct PriorOptions {
   /// `unit` is 1 in the engine's scale, as the user would write it.
   InverseGammaPrior inverse_gamma(const std::string& name, double shape, double scale,
                                   double unit = 1) const;
+  /// Of one over the quantity that is named, which is gamma.
+  InverseGammaPrior inverse_of_gamma(const std::string& name, double shape, double rate) const;
   InverseWishartPrior inverse_wishart(const std::string& name, double freedom, double scale,
                                       double unit = 1) const {
     const InverseGammaPrior alike = inverse_gamma(name, freedom, scale, unit);

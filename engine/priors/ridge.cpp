@@ -8,29 +8,21 @@ namespace {
 class RidgeSampler final : public ShrinkageSampler {
  public:
   RidgeSampler(const PriorOptions& options, Analysis& analysis)
-      : ShrinkageSampler(analysis, Tails::light),
-        ratio_{ridge_prior(options, analysis.design()), options.mean_ratio(analysis.design())} {}
+      : ShrinkageSampler(
+            analysis, Tails::light,
+            {ridge_prior(options, analysis.design()), options.mean_ratio(analysis.design())}) {}
 
-  void start(Rng& rng) override { ratio_.start(ratio_.value, rng); }
   Evidence draw_hyperparameters(std::span<const Effect> /*effects*/) override {
-    const double squares = evidence().squares * ratio_.value;
-    ratio_.draw({evidence().count, squares / residual_variance()}, rng());
-    return {evidence().count, squares / ratio_.value};
+    const double squares = evidence().squares * scale_.value;
+    scale_.draw({evidence().count, squares / residual_variance()}, rng());
+    return {evidence().count, squares / scale_.value};
   }
-  Variance* scale() override { return &ratio_; }
-
-  void record(std::vector<double>& draw) const override { draw.push_back(ratio_.value); }
-  void save(Snapshot& snapshot) const override { snapshot["variance_ratio"] = {ratio_.value}; }
-  void load(const Snapshot& snapshot) override {
-    ratio_.value = snapshot.at("variance_ratio").at(0);
-  }
+  void record(std::vector<double>& draw) const override { draw.push_back(scale_.value); }
 
  private:
   void draw_ratios(const Window& /*window*/, std::span<double> ratios) override {
-    std::ranges::fill(ratios, ratio_.value);
+    std::ranges::fill(ratios, scale_.value);
   }
-
-  Variance ratio_;
 };
 
 /// With v held, the means are exact.
@@ -58,7 +50,6 @@ Model ridge_model() {
           .settings = {{"variance_ratio"}},
           .make_sampler = make_rule<GibbsRule, RidgeSampler>,
           .variational = {.make = make_rule<VariationalRule, RidgeApproximation, double>,
-
                           .starts_from_ridge = true},
           .scale_for = [](double ratio) {
             return std::pair<std::string, double>{"variance_ratio", ratio};

@@ -7,9 +7,20 @@
 
 namespace winnow {
 
-ShrinkageSampler::ShrinkageSampler(Analysis& analysis, Tails tails)
+ShrinkageSampler::ShrinkageSampler(Analysis& analysis, Tails tails, const Variance& scale)
     : SwappingRule(analysis, tails),
+      scale_(scale),
       evidence_{static_cast<double>(analysis.design().usable_markers()), 0} {}
+
+void ShrinkageSampler::save(Snapshot& snapshot) const {
+  SwappingRule::save(snapshot);
+  snapshot["scale"] = {scale_.value};
+}
+
+void ShrinkageSampler::load(const Snapshot& snapshot) {
+  SwappingRule::load(snapshot);
+  scale_.value = snapshot.at("scale").at(0);
+}
 
 const Grid& ShrinkageSampler::begin_sweep(const SweepContext& context) {
   evidence_.squares = 0;

@@ -22,8 +22,13 @@ class WindowArray {
 /// ratios v_j. It draws them just before the effects, so that they need not be kept.
 class ShrinkageSampler : public SwappingRule {
  public:
-  ShrinkageSampler(Analysis& analysis, Tails tails);
+  /// `scale` is the hyperparameter that all ratios share, at a typical value.
+  ShrinkageSampler(Analysis& analysis, Tails tails, const Variance& scale);
 
+  void start(Rng& rng) final { scale_.start(scale_.value, rng); }
+  Variance* scale() final { return &scale_; }
+  void save(Snapshot& snapshot) const override;
+  void load(const Snapshot& snapshot) override;
   const Grid& begin_sweep(const SweepContext& context) final;
   void decide(Window& window) final;
 
@@ -33,6 +38,8 @@ class ShrinkageSampler : public SwappingRule {
 
   /// Of this sweep: the number of effects, and their squares over their ratios.
   const Evidence& evidence() const { return evidence_; }
+
+  Variance scale_;
 
  private:
   Evidence evidence_;

@@ -29,7 +29,8 @@ Index Approximation::ascents_wanted() const {
 }
 
 Ascent& Approximation::add_ascent() {
-  const auto make = (ascents_.size() == spike_slab ? spike_slab_model() : model_).variational.make;
+  const auto make =
+      (ascents_.size() == spike_slab ? *find_model("spike-slab") : model_).variational.make;
   std::vector<Ascent::Part> parts(analyses_.size());
   for (Index part = 0; part < parts.size(); ++part) {
     parts[part].rule = make(model_.priors_of(priors_, analyses_, part), analyses_[part],

@@ -84,7 +84,7 @@ struct Problem {
     constexpr Index kept = 150'000;
     const Trait fitted = trait_of(trait, analyses[0].design().covariates());
     const Response& response = fitted.response;
-    Chain chain(analyses, fitted, spike_slab_model(), priors, {1, number, burn_in, false});
+    Chain chain(analyses, fitted, *find_model("spike-slab"), priors, {1, number, burn_in, false});
     while (chain.steps_done() < burn_in + kept) chain.advance(0);
 
     const Snapshot findings = chain.findings(0, true);

@@ -118,17 +118,17 @@ struct Problem {
       state.insert({{"slab_variance_ratio", {slab}}, {"inclusion_odds", {in / out}}});
       return for_each_marker([&] { return random.uniform() < in / (in + out) ? slab : 0; });
     };
-    check(spike_slab_model(), sampler);
+    check(*find_model("spike-slab"), sampler);
   }
 
   void check_ridge(Sampler sampler) {
     priors.priors = {{"variance_ratio", proper}};
     ratio_prior = [](Rng& random, Snapshot& state) {
       const double ratio = draw_proper(random);
-      state["variance_ratio"] = {ratio};
+      state["scale"] = {ratio};
       return for_each_marker([=] { return ratio; });
     };
-    check(ridge_model(), sampler);
+    check(*find_model("bayes-ridge"), sampler);
   }
 
   void check_lasso(bool extended) {
@@ -141,7 +141,7 @@ struct Problem {
         return random.exponential() / (lambda2 * eta / 2);
       });
     };
-    check(extended ? extended_lasso_model() : lasso_model());
+    check(*find_model(extended ? "extended-lasso" : "bayes-lasso"));
   }
 
   Rng rng{8, Stream::genotypes};
@@ -173,7 +173,7 @@ BOOST_AUTO_TEST_CASE(adaptive_shrinkage_keeps_its_prior) {
     state["scale"] = {1 / scale};
     return for_each_marker([&] { return random.inverse_gamma(1.5, scale); });
   };
-  check(adaptive_shrinkage_model());
+  check(*find_model("adaptive-shrinkage"));
 }
 
 BOOST_AUTO_TEST_CASE(bayes_r_keeps_its_prior) {
@@ -190,7 +190,7 @@ BOOST_AUTO_TEST_CASE(bayes_r_keeps_its_prior) {
                                 3.0}[arma::accu(arma::cumsum(shares) < random.uniform())];
     });
   };
-  check(bayes_r_model());
+  check(*find_model("bayes-r"));
 }
 
 BOOST_AUTO_TEST_CASE(random_effects_keep_their_prior) {

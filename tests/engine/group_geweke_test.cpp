@@ -188,7 +188,7 @@ struct GroupProblemCheck {
       }
       return scales;
     };
-    check(group_spike_slab_model());
+    check(*find_model("group-spike-slab"));
   }
 
   void check_sparse_groups() {
@@ -205,7 +205,7 @@ struct GroupProblemCheck {
       }
       return scales;
     };
-    check(sparse_group_spike_slab_model());
+    check(*find_model("sparse-group-spike-slab"));
   }
 
   void check_rows() {
@@ -214,7 +214,7 @@ struct GroupProblemCheck {
       return arma::vec(markers).fill(
           std::sqrt(state["slab_variance_ratio"].emplace_back(rng.inverse_gamma(3, 2))));
     };
-    check(spike_slab_model());
+    check(*find_model("spike-slab"));
   }
 
   void add_complications() {

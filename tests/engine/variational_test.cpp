@@ -113,7 +113,7 @@ BOOST_AUTO_TEST_CASE(ridge_has_the_exact_evidence_and_means_at_any_shape_and_her
     const double mean_log = arma::dot(masses, arma::log(ratios));
     const double sd_log = std::sqrt(arma::dot(masses, arma::square(arma::log(ratios) - mean_log)));
 
-    const Snapshot findings = problem.fit(ridge_model());
+    const Snapshot findings = problem.fit(*find_model("bayes-ridge"));
     const double ratio = findings.at("estimates")[0];
     BOOST_TEST(std::abs(std::log(ratio) - mean_log) < 3 * sd_log / std::sqrt(64));
     const arma::vec exact =
