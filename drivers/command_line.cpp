@@ -16,6 +16,15 @@ namespace {
 
 std::string flag_of(const std::string& name) { return name.substr(0, name.find(' ')); }
 
+/// Leaves out which options need or exclude which; an error tells that when it matters.
+class HelpFormatter final : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    const std::string value = option->get_default_str();
+    return fmt::format(" {}{}{}", option->get_type_name(), value.empty() ? "" : "=", value);
+  }
+};
+
 }  // namespace
 
 CommandLine::CommandLine(const std::string& command, const std::string& description)
@@ -23,6 +32,7 @@ CommandLine::CommandLine(const std::string& command, const std::string& descript
   app_->allow_extras();
   app_->allow_config_extras(CLI::config_extras_mode::error);
   app_->set_config("--config", "", "Read options from lines of name = value")->type_name("FILE");
+  app_->formatter(std::make_shared<HelpFormatter>());
   app_->get_formatter()->column_width(32);
 }
 

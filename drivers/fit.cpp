@@ -67,6 +67,16 @@ void check_kinship(ResamplingArguments& resampling, const FitOptions& options,
   if (resampling.with_kinship) refuse_large_kinships(records);
 }
 
+void log_if_polygenic(const Posterior& posterior, const FitOptions& options, Log& log) {
+  if (options.model != &models().front() || options.has_visits || options.samples_rows()) return;
+  if (posterior.find("n_included", Parameter::Role::prior)->summary.mean < 4 * options.priors.qtl)
+    return;
+  log.line(
+      "  That is many more markers than the {} that --prior-qtl expects. To predict such a trait,\n"
+      "  try --model bayes-r or bayes-ridge; winnow cv compares them.",
+      options.priors.qtl);
+}
+
 void log_what_to_open(const std::string& out, const FitOptions& options, bool has_groups,
                       Log& log) {
   std::string first;
@@ -155,6 +165,7 @@ void run_fit(const Invocation& invocation) {
     if (plan) trait.families = records.among(plan->folds(index), trait);
     return trait;
   };
+  Index finished = 0;
   run.fit(
       {records.traits().size(), make_trait}, options,
       [&](const Trait& trait, const Posterior& posterior) {
@@ -166,7 +177,8 @@ void run_fit(const Invocation& invocation) {
         const FitTables tables{rows,      data.groups(), trait,
                                posterior, arguments.fdr, resampling.level};
         results->add(tables, log);
-        log_summary(tables, options.limits(), log);
+        log_summary(tables, options.limits(), finished++ % options.joint_traits == 0, log);
+        log_if_polygenic(posterior, options, log);
         add_claims(tables, *significance, log);
       });
   run.commit([&] {

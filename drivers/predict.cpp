@@ -78,6 +78,10 @@ struct Inputs {
     }
     if (individuals.empty())
       throw InputError("nobody is left to predict; check the genotypes, --keep and --remove");
+    files.append_range(genotypes->files());
+    files.insert(files.end(), {{"fit", arguments.fit}, {"covar", arguments.input.covar}});
+    refuse_to_replace(
+        files, std::array{arguments.run.out + ".predictions.tsv", arguments.run.out + ".log"});
   }
 
   std::vector<InputFile> files;
@@ -143,6 +147,7 @@ void run_predict(const Invocation& invocation) {
       } while (index < inputs->traits.size() && inputs->traits[index].owner == first.owner &&
                inputs->traits[index].name != first.name);
       terms[0].log_gaps(log);
+      if (shape.terms.empty()) terms[0].log_extremes(log);
       if (shape.terms.empty() && !arguments.times.empty())
         throw InputError("{} is no fit of curves; leave out --times", arguments.fit);
       table->append(

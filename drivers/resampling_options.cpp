@@ -38,6 +38,14 @@ void check_genotypes(const Trait& trait, const Genotypes& genotypes,
       "{} correlate {:.2f} times as much as by chance",
       structure.has_chromosomes ? "markers on different chromosomes" : "distant markers",
       structure.inflation);
+  if (arguments.with_kinship) {
+    if (structure.matters() || !structure.is_telling) return;
+    return log.line(
+        "WARNING: {}: the genotypes show no families ({}), so --kinship takes the QTL themselves "
+        "for "
+        "relatedness and may hide them; leave it out",
+        trait.name, evidence);
+  }
   if (structure.matters()) {
     refuse_structure(trait, evidence, arguments, input,
                      structure.has_chromosomes
@@ -166,7 +174,7 @@ void check_structure(const ResamplingArguments& arguments, const InputOptions& i
   for (Index index = 0; index < records.traits().size(); ++index) {
     const Trait trait = records.trait(index);
     if (opens_a_sample(records, index) || !confounding) {
-      if (!arguments.with_kinship) check_genotypes(trait, genotypes, arguments, input, log);
+      check_genotypes(trait, genotypes, arguments, input, log);
       confounding.emplace(genotypes, trait);
     }
     check_trait(trait, confounding->of(trait, arguments.plan(0, data)), arguments, input);

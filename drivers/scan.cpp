@@ -63,7 +63,7 @@ void run_scan(const Invocation& invocation) {
   arguments.run.out = "winnow-scan";
   CommandLine command_line(
       "scan",
-      "  winnow scan --bfile mice --pheno pheno.csv --trait HDL --kinship --out hdl-scan\n\n"
+      "  winnow scan --bfile mice --pheno pheno.csv --trait HDL --out hdl-scan\n\n"
       "Tests each marker alone, beside the covariates: is it associated with the trait?");
   add_options(command_line, arguments);
   if (!invocation.parse(command_line)) return;
@@ -92,7 +92,6 @@ void run_scan(const Invocation& invocation) {
                         .settings = settings_of(arguments.input, options.least_frequency, data),
                         .files = {}};
   provenance.settings.insert({{"command", "scan"},
-
                               {"epistasis", fmt::format("{}", options.with_pairs)},
                               {"pairs", std::to_string(options.listed_pairs)}});
   add_settings(resampling, arguments.input, provenance.settings);
@@ -108,7 +107,10 @@ void run_scan(const Invocation& invocation) {
   std::optional<Significance> significance;
   if (invocation.world.is_root()) {
     significance.emplace(run.files(), resampling.level, scheme_of(resampling, arguments.input));
-    results.emplace(run.files(), data.markers(), data.map_order(), options, *significance);
+    const bool was_checked = resampling.replicates && !resampling.assumes_unrelated;
+    results.emplace(
+        run.files(), data.markers(), data.map_order(), options, *significance,
+        !options.with_kinship && !has_visits && !was_checked && data.filled_cross().empty());
   }
   run.scan(
       {data.records().traits().size(), [&](Index index) { return data.records().trait(index); }},
@@ -118,7 +120,8 @@ void run_scan(const Invocation& invocation) {
   log.line(
       "Each p tests that a marker is not associated with the trait beside the covariates; any "
       "marker linked "
-      "to a QTL is.{1}\nOpen {0}.markers.tsv for all markers{2}, and {0}.significance.tsv for the "
+      "to a QTL is.{1}\nOpen {0}.peaks.tsv for the QTL, {0}.markers.tsv for all markers{2}, and "
+      "{0}.significance.tsv for the "
       "thresholds.",
       out,
       options.with_pairs ? "\nA pair's tests that its product adds nothing to the two markers."

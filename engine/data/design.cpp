@@ -28,7 +28,8 @@ Design::Design(const Genotypes& genotypes, RowSet rows, CovariateBasis covariate
     genotypes_.columns->moments_from(slot, rows_, threads, batch);
     for (const ColumnMoments& moments : batch) {
       // The margin keeps a marker that is exactly at the limit, whichever allele is counted.
-      const double minor_frequency = std::min(moments.mean, 2 - moments.mean) / 2 + 1e-12;
+      const double frequency = moments.mean / genotypes_.ploidy;
+      const double minor_frequency = std::min(frequency, 1 - frequency) + 1e-12;
       const bool too_rare = least_frequency > 0 && minor_frequency < least_frequency;
       means_[slot] = moments.mean;
       if (moments.squared_deviations > 0 && !too_rare) {

@@ -21,6 +21,8 @@ struct Genotypes {
   Index screened_out = 0;
   /// The marker and sample shards together, over which work that needs no genotypes is dealt.
   std::optional<Communicator> grid{};
+  /// The value of one who has only the counted allele; 1 where inbred lines are written 0 and 1.
+  double ploidy = 2;
 
   /// How many ranks divide them.
   Index ranks() const { return shard.team().size() * columns->samples().group().size(); }

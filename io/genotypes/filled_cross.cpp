@@ -1,4 +1,3 @@
-#include <numeric>
 #include <set>
 
 #include "engine/data/cross.hpp"
@@ -22,11 +21,10 @@ Cross cross_named(const std::string& name) {
 class FilledCross final : public ConvertedGenotypes {
  public:
   FilledCross(const GenotypeFile& file, std::string cross, Log& log)
-      : everybody_(file.roster().size()) {
+      : everybody_(indices_below(file.roster().size())) {
     roster_ = file.roster();
     files_ = file.files();
     value_range_ = file.value_range();
-    std::ranges::iota(everybody_, 0);
     const MarkerTable& markers = file.markers();
     std::vector<Index> all = indices_below(markers.size());
     const LoadedColumns loaded = file.load({everybody_, all, Shard(all.size())}, 1);

@@ -35,6 +35,14 @@ std::unique_ptr<GenotypeFile> open_by_format(const InputOptions& options, Log& l
     refuse_format(options.geno, false);
   if ((start.find("bgen") == 16 && start[7] == 0) || options.geno.ends_with(".bgen"))
     refuse_format(options.geno, true);
+  if (std::ranges::contains(std::array{".yaml", ".yml", ".json"},
+                            std::filesystem::path(options.geno).extension())) {
+    throw InputError(
+        "{} seems to be a control file of R/qtl2; give the tables that it names as --geno, --map "
+        "and --pheno, "
+        "and its crosstype as --cross",
+        options.geno);
+  }
   if (start.starts_with("BCF\2")) return open_vcf(options, true, log);
   for (LineReader lines(options.geno); lines.next() && lines.text().starts_with('#');) {
     if (lines.text().starts_with("##fileformat=VCF") || lines.text().starts_with("#CHROM\tPOS"))
@@ -63,6 +71,13 @@ std::unique_ptr<GenotypeFile> open_genotypes(const InputOptions& options, Log& l
   log.line("{}: {} x {}, {}", file->files()[0].path, count_of(roster.size(), "individual"),
            count_of(file->markers().size(), "marker"),
            file->is_packed() ? "hard calls" : "real values");
+  if (file->value_range().is_up_to_one()) {
+    log.line(
+        "Its values run from 0 to 1, so an effect is the difference between those two, and freq is "
+        "half the share of 1");
+  }
+  if (!options.map.empty() && options.cross.empty() && !file->is_cross())
+    log.line("Any missing call counts as its marker's mean; in a cross, --cross fills it better");
   const bool is_cross = options.cross.empty() ? file->is_cross() : options.cross != "none";
   return is_cross ? fill_cross(*file, options.cross, log) : std::move(file);
 }

@@ -31,6 +31,8 @@ struct LoadedColumns {
 struct ValueRange {
   double least = 0;
   double most = 2;
+
+  bool is_up_to_one() const { return least == 0 && most == 1; }
 };
 
 /// Genotypes on disk. Opening reads who and what they hold, and checks all that is cheap to check.

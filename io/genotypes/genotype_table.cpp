@@ -98,8 +98,10 @@ class GenotypeTable final : public ConvertedGenotypes {
       return add_all(rows, values_of_codes(symbols_, options_.genotype_codes, missing_), {});
     if (are_letters(symbols_, missing_)) {
       const LetterCoding letters(symbols_, missing_);
-      if (!letters.values().empty())
+      if (!letters.values().empty()) {
+        log_.line("{}: effects are per copy of {}", options_.geno, letters.alleles().back());
         return add_all(rows, letters.values(), std::span(letters.alleles()).last(2));
+      }
       return rows.for_each(table_->is_by_marker, [&](Index at, auto cells) {
         add_alleles(table_->markers[at], letters, cells);
       });

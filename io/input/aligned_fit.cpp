@@ -13,14 +13,16 @@ void log_alignment(const MarkerAlignment& alignment, Index wanted, Log& log) {
   log.line(
       "Of the fit's {}, {} match by id and {} by position; {} count the other allele. {} are "
       "absent{}",
-      count_of(wanted, "marker"), alignment.by_id, alignment.by_position, alignment.swapped,
-      wanted - alignment.by_id - alignment.by_position,
+      count_of(wanted, "marker"), with_commas(alignment.by_id), with_commas(alignment.by_position),
+      with_commas(alignment.swapped), with_commas(wanted - alignment.by_id - alignment.by_position),
       alignment.with_other_alleles == 0
           ? ""
           : fmt::format(", {} of them because their alleles differ", alignment.with_other_alleles));
   if (alignment.without_alleles > 0) {
-    log.line("A genotype table names no alleles, so {} are taken to count the fit's",
-             count_of(alignment.without_alleles, "marker"));
+    log.line(
+        "A genotype table names no alleles, so its {} are taken to count the same ones as the "
+        "fit's",
+        count_of(alignment.without_alleles, "marker"));
   }
 }
 

@@ -112,6 +112,7 @@ Genotypes Dataset::load_slice(MarkerRange markers, const Placement& placement, I
   }
   Genotypes slice{shard, std::move(loaded.columns), {0, markers.size()}};
   if (!slice.columns->samples().is_whole()) slice.grid = team;
+  if (value_range().is_up_to_one()) slice.ploidy = 1;
   return slice;
 }
 

@@ -75,8 +75,8 @@ bool Roster::repeats_ids() const { return find_repeat(*this, false).has_value();
 void Roster::refuse_duplicates() const {
   if (const auto repeat = find_repeat(*this, has_families)) {
     throw InputError(
-        "{}:{}: duplicate id {}, first seen on line {}; keep one row for each individual, and "
-        "average repeated records first",
+        "{}:{}: duplicate id {}, first seen on line {}; keep one row for each individual, or "
+        "for a trait's records over time name their column in --time",
         path, repeat->first.line, in_quotes(repeat->first.id), repeat->second.line);
   }
 }

@@ -306,9 +306,15 @@ std::vector<std::string> Records::chosen_names(const SampleTable& table,
              in_quotes(name));
     return true;
   });
-  if (offered.empty() || (offered.size() > 1 && !all))
-    throw InputError("{} has the columns {}; choose with --trait NAME, or --trait all",
-                     table.path(), columns);
+  if (offered.empty() || (offered.size() > 1 && !all)) {
+    const bool may_be_times = options.time.empty() && offered.size() > 3 &&
+                              std::ranges::all_of(offered, [](const std::string& name) {
+                                return name.find_last_of("0123456789") + 1 == name.size();
+                              });
+    throw InputError("{} has the columns {}; choose with --trait NAME, or --trait all{}",
+                     table.path(), columns,
+                     may_be_times ? "; or --time header, if they are one trait's times" : "");
+  }
   return offered;
 }
 

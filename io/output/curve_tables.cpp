@@ -117,7 +117,8 @@ void store_term(const FitTables& fit, Index number, ResultFiles& files) {
 void log_tests(const FitTables& fit, Log& log) {
   const CurvePosterior& curves = fit.posterior.curves;
   log.line("  {} selected{}", count_of(curves.tests.size(), "marker"),
-           curves.tests.empty() ? "" : "; p tests the whole curve, and allows for the search:");
+           curves.tests.empty() ? "; winnow scan has more power for effects that are near a line"
+                                : "; p tests the whole curve, and allows for the search:");
   for (const CurvePosterior::Test& test :
        std::span(curves.tests).first(std::min<Index>(curves.tests.size(), 15))) {
     const Band peak = std::ranges::max(band_of(curves, test), {},

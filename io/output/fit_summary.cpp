@@ -85,6 +85,15 @@ void log_regions(const FitTables& fit, Log& log) {
   }
 }
 
+void log_selection(const FitTables& fit, Log& log) {
+  const Posterior& posterior = fit.posterior;
+  if (posterior.is_bayesian())
+    log_parameter(posterior.find("n_included", Parameter::Role::prior), "markers with an effect",
+                  log);
+  if (!posterior.regions.pip.empty()) log_regions(fit, log);
+  if (!posterior.markers.median.empty()) log_joint_selection(fit, log);
+}
+
 void log_pairs(const FitTables& fit, Log& log) {
   const PairPosterior& pairs = fit.posterior.pairs;
   const std::vector<Index> order = fit.ranked_pairs();
@@ -119,9 +128,16 @@ std::string describe(const Convergence& convergence) {
                          : fmt::format(", PIP error {:.3f}", convergence.pip_error));
 }
 
-void log_summary(const FitTables& fit, const ConvergenceLimits& limits, Log& log) {
+void log_summary(const FitTables& fit, const ConvergenceLimits& limits, bool opens_a_fit,
+                 Log& log) {
   using Role = Parameter::Role;
   const Posterior& posterior = fit.posterior;
+  const bool is_joint = posterior.is_sampled() && posterior.responses > 1;
+  if (is_joint && opens_a_fit) {
+    log.line("\nAll {} together. A PIP is for an effect on any; fit each alone to tell which.",
+             posterior.is_study ? "studies" : "traits");
+    log_selection(fit, log);
+  }
   const Index recorded = fit.trait.rows.size() - fit.trait.missing.size();
   log.line("\n{}: {}, {}", fit.trait.name, count_of(recorded, "individual"),
            count_of(posterior.markers.usable, "marker"));
@@ -136,16 +152,14 @@ void log_summary(const FitTables& fit, const ConvergenceLimits& limits, Log& log
   for (const RandomFactor& factor : fit.trait.random_factors) {
     log_parameter(posterior.find(factor.name, Role::random), "variance of " + factor.name, log);
   }
-  if (posterior.is_bayesian())
-    log_parameter(posterior.find("n_included", Role::prior), "markers with an effect", log);
-  if (!posterior.regions.pip.empty()) log_regions(fit, log);
+  if (!is_joint) log_selection(fit, log);
   if (posterior.has_curves()) {
     if (!posterior.is_bayesian()) log_choice(posterior, log);
     log_curves(fit, log);
     if (posterior.is_sampled()) log_verdict(posterior, limits, log);
     return;
   }
-  if (!posterior.markers.median.empty()) log_groups_and_rows(fit, log);
+  if (!posterior.markers.median.empty()) log_own_effects(fit, log);
   if (!posterior.is_bayesian()) log_path(fit, log);
   if (!posterior.pairs.markers.empty()) log_pairs(fit, log);
   if (!posterior.is_study) {

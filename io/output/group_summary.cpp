@@ -77,7 +77,7 @@ void log_correlations(const FitTables& fit, Log& log) {
 
 }  // namespace
 
-void log_groups_and_rows(const FitTables& fit, Log& log) {
+void log_joint_selection(const FitTables& fit, Log& log) {
   const Posterior& posterior = fit.posterior;
   if (posterior.em.rounds > 0) {
     log.line(
@@ -85,12 +85,12 @@ void log_groups_and_rows(const FitTables& fit, Log& log) {
         posterior.em.is_at_limit ? ", and stopped at its limit, the narrowest slab allowed" : "");
   }
   if (posterior.selects_groups) log_groups(fit, log);
-  log_medians(fit, log);
   log_best_model(fit, log);
+}
+
+void log_own_effects(const FitTables& fit, Log& log) {
+  log_medians(fit, log);
   log_correlations(fit, log);
-  if (posterior.responses > 1)
-    log.line("  A PIP is for an effect on any of the {}; the intervals tell which.",
-             posterior.is_study ? "studies" : "traits");
 }
 
 }  // namespace winnow

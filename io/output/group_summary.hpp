@@ -5,8 +5,10 @@
 
 namespace winnow {
 
-/// What a sampler of groups or of rows has found: the likeliest groups, the largest medians, the
-/// best model and the correlations with other traits.
-void log_groups_and_rows(const FitTables& fit, Log& log);
+// What a sampler of groups or of rows has found.
+/// For all its traits: the likeliest groups, and the best model.
+void log_joint_selection(const FitTables& fit, Log& log);
+/// For one: the largest medians, and the correlations with the others.
+void log_own_effects(const FitTables& fit, Log& log);
 
 }  // namespace winnow

@@ -63,4 +63,15 @@ void PendingFile::check(bool succeeded) const {
                                        std::strerror(errno)));
 }
 
+void refuse_to_replace(std::span<const InputFile> inputs, std::span<const std::string> outputs) {
+  for (const InputFile& input : inputs) {
+    for (const std::string& output : outputs) {
+      std::error_code does_not_exist;
+      if (!std::filesystem::equivalent(input.path, output, does_not_exist)) continue;
+      throw InputError("the result {} would replace the {} file; choose another --out", output,
+                       input.role);
+    }
+  }
+}
+
 }  // namespace winnow

@@ -4,6 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/checksum.hpp"
+
 namespace winnow {
 
 /// A file that is written under a temporary name and takes its own only when whole, so that a
@@ -37,5 +39,8 @@ class PendingFile {
   bool flushed_ = false;
   bool committed_ = false;
 };
+
+/// Throws an InputError if one of the outputs is one of the inputs.
+void refuse_to_replace(std::span<const InputFile> inputs, std::span<const std::string> outputs);
 
 }  // namespace winnow

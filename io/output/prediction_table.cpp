@@ -1,7 +1,12 @@
 #include "io/output/prediction_table.hpp"
 
 #include <cmath>
+#include <memory>
+#include <ranges>
 
+#include <fmt/ranges.h>
+
+#include "engine/indices.hpp"
 #include "io/text/strings.hpp"
 
 namespace winnow {
@@ -16,6 +21,13 @@ std::vector<Table::Column> id_columns(const Roster& roster,
   std::vector<Table::Column> columns{{"id", field(&Individual::id)}};
   if (roster.repeats_ids()) columns.push_back({"family", field(&Individual::family)});
   return columns;
+}
+
+std::vector<Index> Predictions::ranked() const {
+  std::vector<Index> rows = indices_below(individuals.size());
+  std::erase_if(rows, [this](Index row) { return !(call_rates[row] > 0); });
+  std::ranges::stable_sort(rows, std::greater{}, [this](Index row) { return genetic_values[row]; });
+  return rows;
 }
 
 Table Predictions::table() const {
@@ -33,7 +45,28 @@ Table Predictions::table() const {
                          })}});
   if (!sds.empty()) table.columns.push_back({"sd", if_called(Table::of(sds))});
   table.columns.push_back({"call_rate", Table::of(call_rates)});
+  table.columns.push_back(
+      {"rank", if_called([this, order = std::make_shared<std::vector<Index>>(ranked())](Index row) {
+         const auto first_of_ties = std::ranges::lower_bound(
+             *order, genetic_values[row], std::greater{}, Table::of(genetic_values));
+         return static_cast<double>(first_of_ties - order->begin() + 1);
+       }),
+       Table::Style::verbatim});
   return table;
+}
+
+void Predictions::log_extremes(Log& log) const {
+  const std::vector<Index> rows = ranked();
+  const auto first_of = [this](auto order) {
+    return order | std::views::take(5) | std::views::transform([this](Index row) {
+             return fmt::format("{} {:.3g}", roster.individuals[individuals[row]].id,
+                                genetic_values[row]);
+           }) |
+           std::ranges::to<std::vector>();
+  };
+  log.line("\n{}: the largest genetic values: {}\n  the smallest: {}", trait,
+           fmt::join(first_of(std::span(rows)), ", "),
+           fmt::join(first_of(std::views::reverse(rows)), ", "));
 }
 
 void Predictions::log_gaps(Log& log) const {

@@ -23,8 +23,11 @@ struct Predictions {
   Baseline baseline;
   bool is_logistic;  ///< then a prediction is a probability
 
+  /// The rows that have a call, the largest genetic value first.
+  std::vector<Index> ranked() const;
   /// Refers to this. An individual without a call has no values.
   Table table() const;
+  void log_extremes(Log& log) const;
   /// Says who was predicted without which covariate, or from few calls.
   void log_gaps(Log& log) const;
 };

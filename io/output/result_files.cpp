@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include "engine/error.hpp"
 #include "io/report/report.hpp"
 #include "io/result_format.hpp"
 
@@ -31,14 +30,7 @@ ResultFiles::ResultFiles(std::string prefix, std::span<const std::string_view> t
 void ResultFiles::spare(std::span<const InputFile> inputs) const {
   std::vector outputs{pending_.path(), report_.path(), prefix_ + ".log"};
   for (const auto& [name, table] : texts_) outputs.push_back(table_path(name));
-  for (const InputFile& input : inputs) {
-    for (const std::string& output : outputs) {
-      std::error_code does_not_exist;
-      if (!std::filesystem::equivalent(input.path, output, does_not_exist)) continue;
-      throw InputError("the result {} would replace the {} file; choose another --out", output,
-                       input.role);
-    }
-  }
+  refuse_to_replace(inputs, outputs);
 }
 
 std::string ResultFiles::table_path(const std::string& name) const {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/indices.hpp"
+#include "engine/scan/peaks.hpp"
 #include "engine/summaries/p_values.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/strings.hpp"
@@ -12,6 +14,9 @@ namespace {
 using TestOf = std::function<const Test*(Index row)>;
 
 const Test untested;
+
+/// With fewer markers, their median tells of the QTL and not of the population.
+constexpr double fewest_for_inflation = 50;
 
 double bonferroni(double log10_p, double tests) {
   return std::min(log10_p + std::log10(tests), 0.0);
@@ -44,11 +49,17 @@ void add_tests(const TestOf& test, double tests, const NullDistribution& distrib
   add_adjusted_p(distribution, level, real(&Test::linear_lod), table);
 }
 
-std::string adjusted_text(const Test& test, const NullDistribution& distribution) {
+std::string_view permuted_statistic(const Trait& trait, const ScanOptions& options) {
+  if (options.with_kinship) return "whitened LOD";
+  return options.is_logistic(trait) ? "LOD on the linear scale" : "LOD";
+}
+
+std::string adjusted_text(const Test& test, const NullDistribution& distribution,
+                          std::string_view statistic) {
   if (distribution.maxima().empty()) return "";
-  const bool differs = std::abs(test.linear_lod - test.lod) > 0.005;
-  return fmt::format("  adjusted {:.3g}{}", distribution.adjusted_p(test.linear_lod),
-                     differs ? fmt::format(", as LOD {:.2f}", test.linear_lod) : "");
+  return fmt::format(
+      "  adjusted p {:.3g}{}", distribution.adjusted_p(test.linear_lod),
+      statistic == "LOD" ? "" : fmt::format(", by its {} of {:.2f}", statistic, test.linear_lod));
 }
 
 std::string label_of(const Trait& trait) {
@@ -69,6 +80,8 @@ void ScanResults::add(const Trait& trait, const ScanResult& result, Log& log) {
   }
   const auto tests = static_cast<double>(log10_p.size());
   const double inflation = genomic_inflation(log10_p);
+  const bool doubts_independence =
+      may_be_related_ && tests >= fewest_for_inflation && inflation > 1.2;
   Table markers = rows_.table(trait.name, result.means, trait.term);
   add_tests(rows_.cells<TestOf>([&](Index index) { return &result.markers[index]; }, &untested),
             tests, result.null_of_markers, significance_.level(), markers);
@@ -81,20 +94,28 @@ void ScanResults::add(const Trait& trait, const ScanResult& result, Log& log) {
         {"individuals", Table::Count([&](Index /*row*/) { return trait.rows.size(); })},
         {"markers_tested", Table::of({&tests, 1})},
         {"pairs_tested", Table::of({&result.pairs_tested, 1})},
-        {"inflation", Table::of({&inflation, 1})}}});
+        {"inflation", Table::of({&inflation, 1})},
+        {"doubts_independence",
+         Table::Count([=](Index /*row*/) { return doubts_independence ? 1 : 0; })}}});
 
   log.line(
       "\n{}: {}, {} tested by {} regression{}", label_of(trait),
       count_of(trait.rows.size(), "individual"), count_of(log10_p.size(), "marker"),
       options_.with_kinship || !trait.visits.empty() ? "mixed-model" : test_name(result, options_),
       result.is_logistic ? "; effects are log odds" : "");
-  log_markers(result, tests, log);
+  if (const auto separated = std::ranges::count(result.markers, 1.0, &Test::is_firth);
+      separated > 0) {
+    log.line("  Firth's estimates for {} that separate cases from controls, or nearly",
+             count_of(separated, "marker"));
+  }
   add_claims(trait, "markers", result.markers, tests, result.null_of_markers, log);
-  log.line("  genomic inflation {:.2f}{}", inflation,
-           inflation > 1.2 && !options_.with_kinship && trait.visits.empty()
-               ? ": many QTL can cause that, but so can relatedness, which --kinship allows for in "
-                 "single markers"
-               : "");
+  add_peaks(trait, result, tests, log);
+  if (tests >= fewest_for_inflation) {
+    log.line("  genomic inflation {:.2f}{}", inflation,
+             doubts_independence ? ": strong or many QTL cause that, as in a cross; so do families "
+                                   "or subpopulations, which need --kinship"
+                                 : "");
+  }
   if (!options_.with_pairs) return;
 
   const auto pair = [&](Index row) { return result.pairs[row].markers; };
@@ -121,46 +142,58 @@ void ScanResults::add_claims(const Trait& trait, std::string_view units,
   const std::string label = label_of(trait);
   significance_.add({label, units, "Bonferroni", null, "family-wise error rate over the genome",
                      0.05, "p", 0.05 / tested, static_cast<Index>(passing)});
+  if (!are_pairs)
+    log.line("  markers: {} pass Bonferroni's 5% threshold, p {:.2g}", passing, 0.05 / tested);
   if (distribution.maxima().empty()) return;
 
   std::vector<double> lods(tests.size());
   std::ranges::transform(tests, lods.begin(), &Test::linear_lod);
-  std::string_view statistic = options_.is_logistic(trait) ? "LOD on the linear scale" : "LOD";
-  if (options_.with_kinship) statistic = "whitened LOD";
   significance_.add({label, units, are_pairs ? "global: no marker or pair has an effect" : null,
-                     statistic, distribution, lods},
+                     permuted_statistic(trait, options_), distribution, lods},
                     log);
 }
 
-void ScanResults::log_markers(const ScanResult& result, double tests, Log& log) const {
-  const auto log10_p = [&](Index index) { return std::fmin(result.markers[index].log10_p, 1); };
-  std::vector<Index> peaks;
-  Index significant = 0;
-  Index separated = 0;
-  for (Index index = 0; index < result.markers.size(); ++index) {
-    significant += is_significant(log10_p(index), tests) ? 1 : 0;
-    separated += result.markers[index].is_firth > 0 ? 1 : 0;
-    if (index == order_.chromosome_starts[peaks.size()]) peaks.push_back(index);
-    if (log10_p(index) < log10_p(peaks.back())) peaks.back() = index;
-  }
-  std::erase_if(peaks, [&](Index index) { return log10_p(index) > 0; });
-  std::ranges::stable_sort(peaks, {}, log10_p);
-  const Index shown = std::ranges::count_if(
-      peaks, [&](Index index) { return is_significant(log10_p(index), tests); });
-  if (separated > 0)
-    log.line("  Firth's estimates for {} that separate cases from controls, or nearly",
-             count_of(separated, "marker"));
-  log.line(
-      "  {} pass Bonferroni's 5% threshold, p {:.2g}; the best marker of the leading chromosomes:",
-      significant, 0.05 / tests);
-  for (const Index index :
-       std::span(peaks).first(std::min(peaks.size(), std::clamp<Index>(shown, 3, 10)))) {
-    const Test& test = result.markers[index];
-    log.line("    {:<20} chr {:<5} {:>12}{}  LOD {:>7.2f}  p {}{}", rows_[index].name,
-             rows_.chromosome_text(index), rows_.position_text(index),
-             std::isnan(test.effect) ? "" : fmt::format("  effect {:>10.3g}", test.effect),
-             test.lod, power_of_ten_text(test.log10_p, 2),
-             adjusted_text(test, result.null_of_markers));
+void ScanResults::add_peaks(const Trait& trait, const ScanResult& result, double tests, Log& log) {
+  const NullDistribution& distribution = result.null_of_markers;
+  const bool is_permuted = !distribution.maxima().empty();
+  const std::vector<Peak> peaks =
+      find_peaks(result.markers, Partition(order_.chromosome_starts), is_permuted);
+  const auto test = [&](Index row) { return &result.markers[peaks[row].marker]; };
+  const auto passes = [&](Index row) {
+    return is_permuted ? distribution.is_significant(test(row)->linear_lod, significance_.level())
+                       : is_significant(test(row)->log10_p, tests);
+  };
+  const auto position = [&](const char* name, Index Peak::* which) {
+    return Table::Column{
+        name, Table::Real([&, which](Index row) { return rows_[peaks[row].*which].position; }),
+        Table::Style::verbatim};
+  };
+  Table table{peaks.size(),
+              {{"trait", Table::constant(trait.name)},
+               {"marker", Table::Text([&](Index row) { return rows_[peaks[row].marker].name; })},
+               {"chr", Table::Text([&](Index row) { return rows_[peaks[row].marker].chromosome; })},
+               position("pos", &Peak::marker),
+               position("start", &Peak::first),
+               position("end", &Peak::last),
+               {"allele", Table::Text([&](Index row) { return rows_[peaks[row].marker].allele; })},
+               {"selected", Table::Count([&](Index row) { return passes(row) ? 1 : 0; })}}};
+  if (!trait.term.empty())
+    table.columns.insert(table.columns.begin() + 1, {"term", Table::constant(trait.term)});
+  add_tests(test, tests, distribution, significance_.level(), table);
+  files_.add("peaks", table);
+
+  const Index passing = std::ranges::count_if(indices_below(peaks.size()), passes);
+  log.line("  {} the {} threshold; the best marker of {}:",
+           passing == 1 ? "1 chromosome passes" : fmt::format("{} chromosomes pass", passing),
+           is_permuted ? "permutation" : "Bonferroni", passing == 0 ? "all" : "each");
+  for (Index row = 0; row < std::min(peaks.size(), std::clamp<Index>(passing, 1, 20)); ++row) {
+    const Index marker = peaks[row].marker;
+    log.line(
+        "    {:<20} chr {:<5} {:>12}{}  LOD {:>7.2f}  p {}{}", rows_[marker].name,
+        rows_.chromosome_text(marker), rows_.position_text(marker),
+        std::isnan(test(row)->effect) ? "" : fmt::format("  effect {:>10.3g}", test(row)->effect),
+        test(row)->lod, power_of_ten_text(test(row)->log10_p, 2),
+        adjusted_text(*test(row), distribution, permuted_statistic(trait, options_)));
   }
 }
 

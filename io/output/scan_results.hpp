@@ -10,15 +10,18 @@ namespace winnow {
 /// What `winnow scan` writes and says, a trait at a time.
 class ScanResults {
  public:
-  static constexpr std::array<std::string_view, 3> tables{"markers", "pairs", Significance::table};
+  static constexpr std::array<std::string_view, 4> tables{"markers", "peaks", "pairs",
+                                                          Significance::table};
 
+  /// `may_be_related` is whether inflation could come from relatedness that nothing allows for.
   ScanResults(ResultFiles& files, const MarkerTable& markers, const MapOrder& order,
-              const ScanOptions& options, Significance& significance)
+              const ScanOptions& options, Significance& significance, bool may_be_related)
       : files_(files),
         order_(order),
         rows_(markers, order),
         options_(options),
-        significance_(significance) {}
+        significance_(significance),
+        may_be_related_(may_be_related) {}
 
   void add(const Trait& trait, const ScanResult& result, Log& log);
 
@@ -26,7 +29,7 @@ class ScanResults {
   /// Takes the tests of all markers, or of the listed pairs.
   void add_claims(const Trait& trait, std::string_view units, std::span<const Test> tests,
                   double tested, const NullDistribution& distribution, Log& log);
-  void log_markers(const ScanResult& result, double tests, Log& log) const;
+  void add_peaks(const Trait& trait, const ScanResult& result, double tests, Log& log);
   void log_pairs(const ScanResult& result, Log& log) const;
 
   ResultFiles& files_;
@@ -34,6 +37,7 @@ class ScanResults {
   MarkerRows rows_;
   const ScanOptions& options_;
   Significance& significance_;
+  bool may_be_related_;
 };
 
 }  // namespace winnow

@@ -27,22 +27,6 @@ std::vector<Index> leading_rows(const StoredRows& rows) {
   return largest(merits, std::min(selected + 3, most_rows));
 }
 
-/// A scan's strongest markers are all one peak, so it lists each chromosome's best.
-std::vector<Index> peaks_of(const MarkerTable& markers, const MarkerScores& scores) {
-  std::vector<double> heights;
-  std::vector<Index> places;
-  for (Index at = 0; at < markers.size(); ++at) {
-    const Index chromosome = markers.chromosome_number(at);
-    heights.resize(std::max(heights.size(), chromosome + 1));
-    places.resize(heights.size());
-    if (scores.values[at] > heights[chromosome])
-      std::tie(heights[chromosome], places[chromosome]) = std::pair(scores.values[at], at);
-  }
-  std::vector<Index> peaks = largest(heights, 12);
-  for (Index& peak : peaks) peak = places[peak];
-  return peaks;
-}
-
 }  // namespace
 
 std::string finding_tables(const ResultView& result, const std::string& trait) {
@@ -55,16 +39,16 @@ std::string finding_tables(const ResultView& result, const std::string& trait) {
   html += html_table(groups, leading_rows(groups),
                      {"group", "size", "pip", "q_value", "n_selected", "norm", "p_adjusted"},
                      "The strongest groups.");
-  for (const StoredRows& rows : result.rows("markers", trait).runs("term")) {
-    const MarkerScores scores(rows);
-    const bool by_peaks =
-        result.command() == "scan" && result.markers().chromosome_number(rows.size() - 1) > 0;
-    html += html_table(rows, by_peaks ? peaks_of(result.markers(), scores) : scores.strongest(10),
-                       {"term", "marker", "chr", "pos", "allele", "freq", "effect", "sd", "median",
-                        "pip", "frequency", "lod", "neg_log10_p", "p_adjusted"},
-                       fmt::format("{} Effects are per copy of the allele.",
-                                   by_peaks ? "The best marker of the leading chromosomes."
-                                            : "The strongest markers."));
+  // A scan's strongest markers would all be one peak.
+  const bool by_peaks = !result.rows("peaks", trait).empty() &&
+                        result.markers().chromosome_number(result.markers().size() - 1) > 0;
+  for (const StoredRows& rows : result.rows(by_peaks ? "peaks" : "markers", trait).runs("term")) {
+    html += html_table(
+        rows, by_peaks ? first_rows(rows, 12) : MarkerScores(rows).strongest(10),
+        {"term", "marker", "chr", "pos", "start", "end", "allele", "freq", "effect", "sd", "median",
+         "pip", "frequency", "lod", "neg_log10_p", "permutation_statistic", "p_adjusted"},
+        by_peaks ? "The best marker of the leading chromosomes, with its 1.5-LOD interval."
+                 : "The strongest markers. Effects are per copy of the allele.");
   }
   const StoredRows& pairs = result.rows("pairs", trait);
   html += html_table(

@@ -58,9 +58,13 @@ std::vector<std::string> selected_texts(const StoredRows& rows, const std::strin
   return texts;
 }
 
-std::string places_of_qtl(const ResultView& result, const std::string& trait) {
+std::string places_of_qtl(const ResultView& result, const std::string& trait,
+                          const std::string& term) {
   const StoredRows& markers = result.rows("markers", trait);
-  const StoredRows& qtl = markers.has("wald") ? markers : result.rows("regions", trait);
+  StoredRows qtl = markers.has("wald") ? markers : result.rows("regions", trait);
+  for (const StoredRows& peaks : result.rows("peaks", trait).runs("term")) {
+    if (peaks.text("term") == term) qtl = peaks;
+  }
   std::string text;
   if (const auto leads = selected_texts(qtl, qtl.first_of({"lead_marker", "marker"}));
       !leads.empty()) {
@@ -78,10 +82,11 @@ std::string places_of_qtl(const ResultView& result, const std::string& trait) {
 }
 
 std::string inflation_in_words(const StoredRows& test) {
-  if (!(test.number("inflation") > 1.2) || test.text("test") == "mixed") return "";
+  if (test.number("doubts_independence") != 1) return "";
   return fmt::format(
-      "Genomic inflation is {:.2f}: many or strong QTL can cause that, but so can relatedness, "
-      "which gives false ones. ",
+      "Genomic inflation is {:.2f}: strong or many QTL cause that, as in a cross; so do families "
+      "or "
+      "subpopulations, which give false ones. ",
       test.number("inflation"));
 }
 
@@ -132,17 +137,15 @@ std::string best_predictor(const StoredRows& folds) {
       pooled.size() > 1 ? fmt::format(", the least of {} models", pooled.size()) : "");
 }
 
-}  // namespace
-
-std::string findings_of(const ResultView& result, const std::string& trait) {
+std::string findings_for(const ResultView& result, const std::string& trait) {
   std::string text = best_predictor(result.rows("cv", trait));
   const std::vector<StoredRows> terms = result.rows("markers", trait).runs("term");
   for (Index at = 0; at < terms.size(); ++at) {
     const MarkerScores scores(terms[at]);
     const bool is_one_of_several = result.command() == "scan" && terms.size() > 1;
     if (is_one_of_several) text += fmt::format("Test of {}: ", scores.term);
-    if (at == 0 || is_one_of_several)
-      text += selections(result, trait, scores.term) + places_of_qtl(result, trait);
+    if ((at == 0 && !result.is_joint()) || is_one_of_several)
+      text += selections(result, trait, scores.term) + places_of_qtl(result, trait, scores.term);
     text += strongest_marker(result, scores, terms.size() > 1 && !is_one_of_several);
   }
   const StoredRows& parameters = result.rows("parameters", trait);
@@ -154,6 +157,22 @@ std::string findings_of(const ResultView& result, const std::string& trait) {
             estimate(parameters, "level_variance", "The variance between individuals' levels") +
             estimate(parameters, "residual_variance", "The residual variance");
   return std::string(trim(text));
+}
+
+}  // namespace
+
+std::vector<Finding> findings_of(const ResultView& result, std::span<const std::string> traits) {
+  std::vector<Finding> findings;
+  if (result.is_joint() && result.command() == "fit") {
+    const std::string_view all = result.has_studies() ? "studies" : "traits";
+    findings.push_back(
+        {fmt::format("All {} together", all),
+         fmt::format("{}{}A marker is selected for all {} or none, even if it acts on only one.",
+                     selections(result, traits[0], ""), places_of_qtl(result, traits[0], ""),
+                     all)});
+  }
+  for (const std::string& trait : traits) findings.push_back({trait, findings_for(result, trait)});
+  return findings;
 }
 
 std::string verdict_of(const ResultView& result) {

@@ -62,7 +62,7 @@ std::string data_in_words(const ResultView& result) {
   if (!result.setting("filled-cross").empty()) {
     text += "Missing genotypes were replaced by their expectations given the flanking markers. ";
   } else if (result.table("traits").text("test") != "logistic") {
-    text += "Missing genotypes were replaced by the marker's mean. ";
+    text += "Any missing genotypes were replaced by the marker's mean. ";
   }
   for (const auto& [name, role] : {std::pair{"covariates", "among the fixed effects"},
                                    {"random", "among the random effects"},
@@ -152,6 +152,7 @@ std::string methods_of(const ResultView& result) {
   std::string last;
   for (const StoredClaim& claim : result.claims(result.traits()[0], "both")) {
     if (claim.method == std::exchange(last, claim.method)) continue;
+    if (claim.method == "Bonferroni" && result.file().has_child("permutations")) continue;
     text += fmt::format(
         "Findings were declared by {}{} at a level of {:.3g}, which controls the {}. ",
         claim.method,

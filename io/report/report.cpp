@@ -42,16 +42,16 @@ Report::Report(const Hdf5& file, std::span<const std::string> traits)
 
 std::string Report::summary() const {
   std::string text = fmt::format("{}\n\n{}\n", result_.file().text("command"), verdict_of(result_));
-  for (const std::string& trait : traits_)
-    text += fmt::format("{}: {}\n", trait, findings_of(result_, trait));
+  for (const Finding& finding : findings_of(result_, traits_))
+    text += fmt::format("{}: {}\n", finding.subject, finding.text);
   return text;
 }
 
 std::string Report::opening() const {
   std::string html = "<h2>Findings</h2>\n";
-  for (const std::string& trait : traits_)
-    html += fmt::format("<p><b>{}.</b> {}</p>\n", escaped(shortened(trait)),
-                        escaped(findings_of(result_, trait)));
+  for (const Finding& finding : findings_of(result_, traits_))
+    html += fmt::format("<p><b>{}.</b> {}</p>\n", escaped(shortened(finding.subject)),
+                        escaped(finding.text));
   html += fmt::format("<p class=\"{}\">{}</p>\n",
                       result_.file().number("converged") == 0 ? "warning" : "verdict",
                       escaped(verdict_of(result_)));

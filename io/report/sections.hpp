@@ -4,8 +4,14 @@
 
 namespace winnow {
 
+struct Finding {
+  std::string subject;
+  std::string text;
+};
+
 // Plain text:
-std::string findings_of(const ResultView& result, const std::string& trait);
+/// What a joint fit selects comes once, and first.
+std::vector<Finding> findings_of(const ResultView& result, std::span<const std::string> traits);
 std::string verdict_of(const ResultView& result);
 std::string methods_of(const ResultView& result);
 /// The column of a path that chose its fit, and its name in words.

@@ -341,6 +341,17 @@ def test_real_crosses_pass_and_real_families_do_not():
     assert not passes_the_guard(*real_data("wheat"), "--trait", "env1")
 
 
+def test_a_cross_is_not_sent_to_kinship_and_is_warned_off_it():
+    rng = np.random.default_rng(2)
+    calls = cross(rng, 200, 200, 5)
+    words = ["scan", *write_genotypes(calls, 5), "--pheno",
+             write_columns("y.csv", y=calls[:, 20::40].sum(axis=1) + rng.normal(size=200))]
+    assert "need --kinship" in winnow(*words).stdout
+    words += ["--permutations", 19]
+    assert "--kinship" not in winnow(*words).stdout + winnow(*words[:-2], "--cross", "f2").stdout
+    assert "show no families" in winnow(*words, "--kinship").stdout
+
+
 @pytest.mark.parametrize("verb", ["scan", "scan --kinship", "fit --method vb"])
 def test_a_run_is_extended_without_redoing_it(small, verb):
     words = [*verb.split(), *small, "--permutations"]

@@ -5,8 +5,8 @@ import h5py
 import numpy as np
 import pytest
 
-from support import (column, launch, parameter, read_calls, read_trait, rows, simulate, table_bytes,
-                     the_one_error, winnow, write_columns, write_geno, write_plink)
+from support import (column, launch, parameter, read_calls, read_trait, refusal, rows, simulate,
+                     table_bytes, the_one_error, winnow, write_columns, write_geno, write_plink)
 
 RIDGE = ["--model", "bayes-ridge", "--method", "vb"]
 PREDICTED = "winnow-predict.predictions.tsv"
@@ -211,3 +211,13 @@ def test_a_fault_gets_one_clear_message(bim, fault, ranks):
         spoil()
     assert words in the_one_error(predict("--bfile", "sim", *options, status=2, ranks=ranks))
     assert not list(Path().glob("winnow-predict.*"))
+
+
+def test_candidates_are_ranked_and_no_input_is_replaced(small):
+    winnow("fit", *small, "--method", "vb", "--model", "bayes-ridge")
+    words = ["predict", "--fit", "winnow.h5", "--bfile", "sim", "--out", "new"]
+    printed = winnow(*words).stdout
+    values, ranks = (column("new.predictions.tsv", name) for name in ["genetic_value", "rank"])
+    assert np.array_equal(ranks, (values[:, None] < values).sum(axis=1) + 1)
+    assert f"largest genetic values: ind{values.argmax() + 1} " in printed
+    assert "would replace the keep file" in refusal(*words, "--keep", "new.predictions.tsv")

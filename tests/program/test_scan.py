@@ -7,7 +7,8 @@ import pytest
 from scipy import optimize, special, stats
 
 from support import (DATA, Study, column, least_squares, needs_real_data, read_calls, real_data,
-                     reference, refusal, rows, simulate, stored, winnow, write_columns, write_plink)
+                     reference, refusal, rows, simulate, stored, winnow, write_columns, write_geno,
+                     write_plink)
 
 
 def found(*names):
@@ -233,3 +234,26 @@ def test_refusals():
     assert "at most 10,000" in refusal("scan", *tall, "--kinship")
     winnow("fit", *study.words(), "--model", "ols", "--out", "fitted")
     assert "winnow fit" in refusal("scan", *study.words(), "--out", "fitted")
+
+
+@pytest.mark.parametrize("options", [[], ["--permutations", 99, "--assume-unrelated"]])
+def test_peaks_are_each_chromosome_s_best_marker_and_its_support_interval(small, options):
+    printed = winnow("scan", *small, *options, "--out", "scan").stdout
+    peaks = rows("scan.peaks.tsv")
+    assert len(peaks) == 3 and np.all(np.diff(column("scan.peaks.tsv", "lod")) < 0)
+    for peak in peaks:
+        own = [row for row in rows("scan.markers.tsv") if row["chr"] == peak["chr"]]
+        lods = np.array([float(row["lod"].replace("NA", "0")) for row in own])
+        best, near = own[lods.argmax()], np.flatnonzero(lods >= lods.max() - 1.5)
+        assert (peak["marker"], peak["start"], peak["end"]) == (
+            best["marker"], own[max(near[0] - 1, 0)]["pos"],
+            own[min(near[-1] + 1, len(own) - 1)]["pos"])
+        passes = best["significant"] == "1" if options else float(best["p_bonferroni"]) <= 0.05
+        assert (peak["selected"] == "1") == passes == (f"{peak['marker']} " in printed)
+
+
+def test_the_minor_allele_of_lines_written_0_and_1_is_the_rarer_value():
+    calls = np.arange(100)[:, None] < [3, 8, 50, 92, 97]
+    winnow("scan", "--geno", write_geno("lines.csv", calls * 1.0), "--maf", 0.05, "--out", "scan",
+           "--pheno", write_columns("y.csv", y=np.random.default_rng(1).normal(size=100)))
+    assert list(np.isfinite(column("scan.markers.tsv", "lod"))) == [0, 1, 1, 1, 0]
