@@ -26,6 +26,7 @@ struct Avx512 {
   static Reals table(const std::array<double, 4>& values) {
     return _mm512_maskz_broadcast_f64x4(0xFF, _mm256_loadu_pd(values.data()));
   }
+  static Words as_indices(Words words) { return words; }
   static Reals look_up(Reals table, Words words) {
     return _mm512_maskz_permutexvar_pd(0xFF, reinterpret_cast<__m512i>(words), table);
   }

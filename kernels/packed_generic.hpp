@@ -9,11 +9,14 @@ namespace winnow::kernels {
 
 /// The packed kernels, written once over GCC vector extensions. `Isa` supplies the vector types
 /// (Words, Reals, Sums, and HalfSums with as many lanes as Words), how many columns fit in its
-/// registers, and three primitives:
+/// registers, and these primitives:
 ///   accumulate(sums, codes, bytes)  adds products of unsigned and signed bytes to any lanes
-///   look_up(table, words)           table[word & 3] in each lane
+///   look_up(table, indices)         table[word & 3] in each lane, for as_indices(words); those
+///                                   may be shifted right by up to 30 bits
 ///   look_up_pair(table, sums, at)   first[nibble & 3] + second[nibble >> 2] for each lane's
 ///                                   nibble `at`, from the pair_table(first, second)
+///   or else sum_look_ups(tables, nibbles, count): the same for a nibble in each byte, summed over
+///                                   pairs, with a vector for each byte of a lane
 template <class Isa>
 class GenericKernels {
  public:
@@ -113,7 +116,8 @@ class GenericKernels {
         if (whole == nullptr) continue;
 #pragma GCC unroll 32
         for (Index field = 0; field < word_fields; ++field) {
-          const Reals values = Isa::look_up(Isa::table(whole_of_code), codes >> (2 * field));
+          const Reals values =
+              Isa::look_up(Isa::table(whole_of_code), Isa::as_indices(codes >> (2 * field)));
           store_narrowed(whole + first_row(tile, field, lane), reinterpret_cast<Words>(values));
         }
       }
@@ -252,7 +256,7 @@ class GenericKernels {
     for (Index at = 0; at < held; ++at) rows[at] = load<Reals>(first + at * stride);
     change(rows);
     if (mask != nullptr) {
-      const Words used = load_words(*mask, lane) >> (2 * field);
+      const Words used = Isa::as_indices(load_words(*mask, lane) >> (2 * field));
 #pragma GCC unroll 8
       for (Index at = 0; at < held; ++at)
         rows[at] *= Isa::look_up(Isa::table(keep), used >> (2 * at));
@@ -282,7 +286,8 @@ class GenericKernels {
         for (Index field = 0; field < word_fields; field += held) {
           change_fields(partial_mask, tile, lane, field, values, largest, [&](Rows& rows) {
             for (const ColumnUpdate& update : std::span(updates, count)) {
-              const Words codes = load_words(update.column[tile], lane) >> (2 * field);
+              const Words codes =
+                  Isa::as_indices(load_words(update.column[tile], lane) >> (2 * field));
               const auto table = Isa::table(update.value_of_code);
 #pragma GCC unroll 8
               for (Index at = 0; at < held; ++at)
@@ -321,6 +326,23 @@ class GenericKernels {
     for (Index at = 0; at < sums.size(); ++at) out[at % 8 * 2 + first + at / 8] = sums[at];
   }
 
+  static void add_pairs_by_bytes(const Pairs& pairs, Index tile, Index lane, HalfWordSums& out) {
+    // The spare line keeps the four arrays out of one set of the cache.
+    std::array<std::array<Words, most_rounded_updates / 2 + 2>, byte_fields> nibbles;
+    for (Index pair = 0; pair < pairs.count; ++pair) {
+      const Words left = load_words(pairs.columns[2 * pair][tile], lane);
+      const Words right = load_words(pairs.columns[2 * pair + 1][tile], lane);
+      const std::array zipped{zip<2, false>(left, right), zip<2, true>(left, right)};
+#pragma GCC unroll 4
+      for (Index field = 0; field < byte_fields; ++field)
+        nibbles[field][pair] = zipped[field % 2] >> (field / 2 * 4) & (0xF * each_byte);
+    }
+    for (Index field = 0; field < byte_fields; ++field) {
+      const auto sums = Isa::sum_look_ups(pairs.tables.data(), nibbles[field].data(), pairs.count);
+      for (Index byte = 0; byte < sums.size(); ++byte) out[byte * byte_fields + field] = sums[byte];
+    }
+  }
+
   [[gnu::flatten]] static double subtract_rounded(const RoundedUpdate* updates, Index count,
                                                   double unit, const Tile* mask, Index tiles,
                                                   double* values) {
@@ -341,8 +363,12 @@ class GenericKernels {
       const Tile* partial_mask = partial(mask[tile]);
       for (Index lane = 0; lane < tile_words; lane += lanes) {
         HalfWordSums sums;
-        add_pairs<0, Isa::parities_at_once>(pairs, tile, lane, sums);
-        if constexpr (Isa::parities_at_once == 1) add_pairs<1, 1>(pairs, tile, lane, sums);
+        if constexpr (requires { Isa::sum_look_ups; }) {
+          add_pairs_by_bytes(pairs, tile, lane, sums);
+        } else {
+          add_pairs<0, Isa::parities_at_once>(pairs, tile, lane, sums);
+          if constexpr (Isa::parities_at_once == 1) add_pairs<1, 1>(pairs, tile, lane, sums);
+        }
 #pragma GCC unroll 4
         for (Index field = 0; field < word_fields; field += held) {
           change_fields(partial_mask, tile, lane, field, values, largest, [&](Rows& rows) {

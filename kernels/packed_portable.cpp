@@ -28,6 +28,7 @@ struct Portable {
   }
 
   static const double* table(const std::array<double, 4>& values) { return values.data(); }
+  static Words as_indices(Words words) { return words; }
   static Reals look_up(const double* table, Words words) {
     return Reals{table[words[0] & 3], table[words[1] & 3]};
   }
