@@ -48,7 +48,8 @@ FittingRun::FittingRun(const Invocation& invocation, const RunOptions& options,
       machine_(invocation, options) {
   catch_stop_signals();
   invocation.world.agree_on([&] {
-    if (invocation.world.is_root()) files_ = std::make_unique<ResultFiles>(options.out, tables);
+    if (invocation.world.is_root())
+      files_ = std::make_unique<ResultFiles>(options.out, tables, threads());
     data_ = std::make_unique<Dataset>(input, with_candidates, invocation.log);
   });
 }

@@ -120,7 +120,7 @@ void run_trend(const Invocation& invocation) {
   invocation.world.on_root([&] {
     kernels::keep_blas_single_threaded();
     refuse_to_replace_other_results(arguments.out, "trend");
-    ResultFiles files(arguments.out, trend_tables);
+    ResultFiles files(arguments.out, trend_tables, 1);
     const TrendData data(arguments.input, arguments.varying, arguments.smooth, log);
     settle(arguments, data.visits, log);
     const Trend trend(data.visits, data.columns, arguments.trend);

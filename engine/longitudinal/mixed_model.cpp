@@ -83,9 +83,13 @@ MixedModel::Fit MixedModel::fit(const Weights& weights, const Sums& sums,
   if (!penalty.empty()) information += penalty;
   const arma::mat random = times(weights.spread, sums.own);
   arma::vec scores = sums.fixed;
+  arma::mat weighted(arma::size(crossed_[0]), arma::fill::none);
   for (const Index term : {0, 1}) {
-    information -= crossed_[term].t() * (crossed_[0].each_col() % weights.spread.col(term) +
-                                         crossed_[1].each_col() % weights.spread.col(term + 1));
+    for (Index column = 0; column < weighted.n_cols; ++column) {
+      weighted.col(column) = crossed_[0].col(column) % weights.spread.col(term) +
+                             crossed_[1].col(column) % weights.spread.col(term + 1);
+    }
+    information -= crossed_[term].t() * weighted;
     scores -= crossed_[term].t() * random.col(term);
   }
   Fit found;

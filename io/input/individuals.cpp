@@ -1,6 +1,7 @@
 #include "io/input/individuals.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "engine/error.hpp"
@@ -17,7 +18,8 @@ std::string key_of(const Individual& individual, bool with_family) {
 /// The first individual whose key occurred before, and that earlier one.
 std::optional<std::pair<Individual, Individual>> find_repeat(const Roster& roster,
                                                              bool with_family) {
-  std::unordered_map<std::string, const Individual*> seen;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<std::string, const Individual*> seen(roster.size(), &arena);
   for (const Individual& individual : roster.individuals) {
     const auto [entry, is_new] = seen.try_emplace(key_of(individual, with_family), &individual);
     if (!is_new) return std::pair{individual, *entry->second};
@@ -45,7 +47,8 @@ void match_by(const Roster& genotyped, const Roster& other, Key key, std::vector
     std::array<Index, 2> count{};
     std::array<Index, 2> row{};
   };
-  std::unordered_map<std::string, Candidates> by_key;
+  std::pmr::monotonic_buffer_resource arena;
+  std::pmr::unordered_map<std::string, Candidates> by_key(genotyped.size() + other.size(), &arena);
   for (const Index side : {0, 1}) {
     const auto& individuals = (side == 0 ? genotyped : other).individuals;
     for (Index row = 0; row < individuals.size(); ++row) {

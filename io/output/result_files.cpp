@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "engine/parallel/threads.hpp"
 #include "io/report/report.hpp"
 #include "io/result_format.hpp"
 
@@ -19,8 +20,10 @@ std::map<std::string, std::string> Provenance::identity() const {
   return all;
 }
 
-ResultFiles::ResultFiles(std::string prefix, std::span<const std::string_view> tables)
+ResultFiles::ResultFiles(std::string prefix, std::span<const std::string_view> tables,
+                         Index threads)
     : prefix_(std::move(prefix)),
+      threads_(threads),
       pending_(prefix_ + ".h5"),
       report_(prefix_ + ".html"),
       file_(std::make_unique<Hdf5>(Hdf5::create(pending_.temporary_path()))) {
@@ -46,8 +49,15 @@ void ResultFiles::store(const std::string& name, const Table& table) {
 }
 
 void ResultFiles::add(const std::string& name, const Table& table) {
-  store(name, table);
-  text(name).append(table);
+  constexpr Index least_for_two_threads = 1000;
+  if (threads_ == 1 || table.rows < least_for_two_threads) {
+    store(name, table);
+    return text(name).append(table);
+  }
+  // A cell may keep its latest text, so each thread needs its own.
+  in_parallel(2, [&, copy = table](Index part) {
+    part == 0 ? store(name, table) : text(name).append(copy);
+  });
 }
 
 void ResultFiles::write_text(const std::string& name, const Table& table) {

@@ -30,7 +30,7 @@ class ResultFiles {
  public:
   /// `tables` are all that the command can write: an earlier run's is removed if this one has none.
   /// Throws an InputError if they cannot be written.
-  ResultFiles(std::string prefix, std::span<const std::string_view> tables);
+  ResultFiles(std::string prefix, std::span<const std::string_view> tables, Index threads);
 
   /// Throws an InputError if a result would replace one of them.
   void spare(std::span<const InputFile> inputs) const;
@@ -55,6 +55,7 @@ class ResultFiles {
   void store_bytes(const std::string& name, const std::vector<char>& bytes);
 
   std::string prefix_;
+  Index threads_;
   PendingFile pending_;
   PendingFile report_;
   std::unique_ptr<Hdf5> file_;  ///< null once committed
