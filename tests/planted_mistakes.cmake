@@ -36,13 +36,19 @@ plant_mistake(estimating_without_visit_rates
 
 plant_mistake(relocating_without_visit_rates
   enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab_gibbs.cpp
-  "      set_effect(place, place == origin"
+  "      set_.add(place);"
   "      double total = 0;
        for (Index at = part.first; at < part.last; ++at) {
          const double weight = conditionals_.odds()[at] * rates_.rate(window_->markers()[at]);
-         if (!is_included(at) && rng.uniform() * (total += weight) <= weight) place = at;
+         if (marks[at] == 0 && rng.uniform() * (total += weight) <= weight) place = at;
        }
-       set_effect(place, place == origin")
+       set_.add(place);")
+
+plant_mistake(drawing_linked_effects_independently
+  geweke_tests/informed_spike_slab_keeps_its_prior engine/priors/collapsed_slab.cpp
+  "for (Index other = 0; other <= member; ++other)
+      effect +=" "for (Index other = member; other <= member; ++other)
+      effect +=")
 
 plant_mistake(deciding_on_stale_scores
   enumeration_tests/plain_sampler_matches_all_models engine/sweep/window.cpp

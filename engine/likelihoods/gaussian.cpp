@@ -67,7 +67,7 @@ void GaussianLikelihood::draw(const Evidence& of_effects, Rng& rng) {
 
 double GaussianLikelihood::exchange(Variance& scale, const Evidence& of_others, Rng& rng) {
   // With the product of scale and variance held, the effects say nothing about either.
-  const double proposal = variance_.prior.draw(own_evidence() + of_others, rng);
+  const double proposal = variance_.prior.redraw(variance(), own_evidence() + of_others, rng);
   if (!scale.try_factor(variance() / proposal, 1, rng)) return 1;
   return proposal / std::exchange(variance_.value, proposal);
 }

@@ -6,6 +6,10 @@
 
 namespace winnow {
 
+/// An over-relaxed draw has this correlation with the value that it replaces (Adler 1981). Where
+/// two conditionals pin each other down, that nearly doubles their pace.
+inline constexpr double over_relaxation = -0.9;
+
 /// What normal deviates tell about their variance.
 struct Evidence {
   double count = 0;
@@ -30,6 +34,8 @@ struct InverseGammaPrior {
   std::optional<double> fixed{};
 
   double draw(const Evidence& evidence, Rng& rng) const;
+  /// From the same distribution, given that `variance` is; but over-relaxed.
+  double redraw(double variance, const Evidence& evidence, Rng& rng) const;
   VarianceFactor factor(const Evidence& evidence) const;
   /// Of the variance's logarithm, less a constant. Not for a fixed one.
   double log_density(double variance) const;
@@ -73,6 +79,8 @@ struct BetaPrior {
   std::optional<double> fixed{};
 
   double draw_odds(double in, double out, Rng& rng) const;
+  /// As InverseGammaPrior::redraw().
+  double redraw_odds(double odds, double in, double out, Rng& rng) const;
   InclusionFactor factor(double in, double out) const;
   /// That at least one of so many markers is included.
   double odds_of_any(Index markers) const;

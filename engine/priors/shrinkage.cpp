@@ -10,6 +10,8 @@ namespace winnow {
 ShrinkageSampler::ShrinkageSampler(Analysis& analysis, Tails tails, const Variance& scale)
     : SwappingRule(analysis, tails),
       scale_(scale),
+      // Stronger over-relaxation would hold the effects' squares, and so their scale, in place.
+      correlation_(analysis.sampler() == Sampler::informed ? -0.4 : 0),
       evidence_{static_cast<double>(analysis.design().usable_markers()), 0} {}
 
 void ShrinkageSampler::save(Snapshot& snapshot) const {
@@ -34,13 +36,16 @@ void ShrinkageSampler::decide(Window& window) {
   draw_ratios(window, ratios);
   rng().fill_normal(noise);
   const double variance = residual_variance();
-  kernels::for_each(window.size(), [=, norms = window.norms()](Index at) {
-    const double gain = ratios[at] / (1 + ratios[at] * norms[at]);
-    gains[at] = norms[at] > 0 ? gain : 0;
-    noise[at] *= std::sqrt(variance * gains[at]);
-  });
-  window.decide_in_order([gain = gains.data(), offset = noise.data()](Index at, double fit) {
-    return fit * gain[at] + offset[at];
+  const double correlation = correlation_;
+  kernels::for_each(
+      window.size(), [=, norms = window.norms(), effects = window.effects()](Index at) {
+        const double gain = ratios[at] / (1 + ratios[at] * norms[at]);
+        gains[at] = norms[at] > 0 ? gain : 0;
+        noise[at] = correlation * effects[at] +
+                    noise[at] * std::sqrt((1 - correlation * correlation) * variance * gains[at]);
+      });
+  window.decide_in_order([=, gain = gains.data(), offset = noise.data()](Index at, double fit) {
+    return fit * ((1 - correlation) * gain[at]) + offset[at];
   });
 
   estimates_.resize(window.size());

@@ -42,6 +42,7 @@ class ShrinkageSampler : public SwappingRule {
   Variance scale_;
 
  private:
+  double correlation_;  ///< of an effect's draw with the one before
   Evidence evidence_;
   WindowArray ratios_;
   WindowArray gains_;

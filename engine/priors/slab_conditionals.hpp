@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/random.hpp"
+#include "engine/priors/collapsed_slab.hpp"
 #include "engine/sampling/marker_tally.hpp"
 #include "engine/sampling/visit_rates.hpp"
 #include "engine/sweep/window.hpp"
@@ -20,18 +20,17 @@ class SlabConditionals {
   void forget() { known_until_ = 0; }
   /// Makes the rest valid at these positions.
   void require(Positions positions);
+  /// Or else with the effects of the set's members integrated out too. The positions are the set's,
+  /// and cannot be required afterwards.
+  void integrate_out(const CollapsedSlab& set, Positions positions);
 
   /// Of inclusion against exclusion.
   const double* odds() const { return odds_.data(); }
-  /// Where excluded markers' odds were too large to hold, restores their ratios by scaling them
-  /// all down.
-  /// Returns the factor; forget() undoes it.
-  double rescale(Positions positions);
+  /// Where the odds of markers without a mark were too large to hold, restores their ratios by
+  /// scaling them all down. Returns the factor.
+  double rescale(Positions positions, const double* marks);
 
   double draw_effect(Index position, Rng& rng) const;
-  /// From the same distribution, given that `effect` is; but on the other side of the mean, which
-  /// moves linked markers' effects along their ridge faster (Adler's over-relaxation).
-  double reflect_effect(Index position, double effect, Rng& rng) const;
 
   /// Adds `probability(position, odds)` of inclusion, and the moments of the effect that follow.
   /// `out` starts at the first of the positions.
@@ -51,10 +50,14 @@ class SlabConditionals {
   }
 
  private:
+  void set_odds(Index position, double mean, double exponent);
+
   const Window* window_ = nullptr;
+  double slab_ = 1;
   double residual_variance_ = 1;
   Index known_until_ = 0;
-  std::vector<double> null_odds_;  ///< at a score of zero, divided by the visit rate
+  std::vector<double> prior_odds_;  ///< divided by the visit rate
+  std::vector<double> null_odds_;   ///< at a score of zero
   std::vector<double> inverse_precision_;
   std::vector<double> means_;
   std::vector<double> exponents_;

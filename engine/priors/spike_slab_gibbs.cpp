@@ -41,15 +41,7 @@ class SpikeSlab final : public GibbsRule {
     open(window, informed() ? &rates_ : nullptr);
     for (Positions part = window.next_neighbourhood(); part.size() > 0;
          part = window.next_neighbourhood()) {
-      conditionals_.require(part);
-      if (informed()) {
-        credit_vacancies(part, 1);
-        relocate(part);
-        flip_by_metropolis(part);
-      } else {
-        credit_own(part);
-        redraw_by_gibbs(part);
-      }
+      informed() ? move_collapsed(part) : redraw_by_gibbs(part);
     }
     if (informed()) context_.tally->add(window.markers(), estimates_);
   }
@@ -59,15 +51,23 @@ class SpikeSlab final : public GibbsRule {
   /// Its estimates are not tallied: the windows have covered every marker once.
   void decide_set(Window& window) override {
     open(window, nullptr);
-    relocate(window.next_neighbourhood());
+    const Positions all = window.next_neighbourhood();
+    set_.open(window, all, slab_);
+    relocate(all);
+    set_.close(context_.residual_variance, *context_.rng);
   }
 
   Evidence end_sweep(std::span<const Effect> effects) override {
     double squares = 0;
     for (const Effect& effect : effects) squares += effect.value * effect.value;
     included_ = static_cast<double>(effects.size());
-    slab_ = prior_.slab.draw({included_, squares / context_.residual_variance}, *context_.rng);
-    inclusion_odds_ = prior_.inclusion.draw_odds(included_, candidates_ - included_, *context_.rng);
+    const Evidence of_slab{included_, squares / context_.residual_variance};
+    const double excluded = candidates_ - included_;
+    Rng& rng = *context_.rng;
+    slab_ = informed() ? prior_.slab.redraw(slab_, of_slab, rng) : prior_.slab.draw(of_slab, rng);
+    inclusion_odds_ = informed()
+                          ? prior_.inclusion.redraw_odds(inclusion_odds_, included_, excluded, rng)
+                          : prior_.inclusion.draw_odds(included_, excluded, rng);
     return {included_, squares / slab_};
   }
 
@@ -93,7 +93,6 @@ class SpikeSlab final : public GibbsRule {
 
  private:
   bool informed() const { return plan_.sampler() == Sampler::informed; }
-  bool is_included(Index position) const { return window_->effects()[position] != 0; }
 
   void learn() {
     constexpr Index first_lesson = 16;
@@ -115,11 +114,6 @@ class SpikeSlab final : public GibbsRule {
     if (informed()) estimates_.reset(window.size());
   }
 
-  void set_effect(Index position, double effect) {
-    window_->set_effect(position, effect);
-    conditionals_.forget();
-  }
-
   /// For consecutive markers.
   void credit_own(Positions part) {
     context_.tally->for_each_own_run(window_->markers().subspan(part.first, part.size()),
@@ -134,9 +128,8 @@ class SpikeSlab final : public GibbsRule {
   /// One term of an estimator that averages over positions too: the probability that each excluded
   /// marker is the next one in, given that at most one is. Summed over the present model and each
   /// model with one marker fewer, it is unbiased (docs/spike-slab.md). Returns the total odds.
-  double credit_vacancies(Positions part, double odds_of_none) {
-    const double* effects = window_->effects();
-    const auto vacant = [=](Index at, double odds) { return effects[at] == 0 ? odds : 0; };
+  double credit_vacancies(Positions part, const double* marks, double odds_of_none) {
+    const auto vacant = [=](Index at, double odds) { return marks[at] == 0 ? odds : 0; };
     double total = 0;
     for (Index at = part.first; at < part.last; ++at) total += vacant(at, conditionals_.odds()[at]);
     const double unit = 1 / (odds_of_none + total);
@@ -145,27 +138,23 @@ class SpikeSlab final : public GibbsRule {
     return total;
   }
 
-  /// Takes each included marker out, and draws its place among the free ones and its effect.
+  /// Takes each of the set's members out, and draws its place among the free ones.
   void relocate(Positions part) {
-    movers_.clear();
-    for (Index at = part.first; at < part.last; ++at) {
-      if (is_included(at)) movers_.push_back(at);
-    }
+    movers_.assign_range(set_.members());
     Rng& rng = *context_.rng;
     rng.shuffle(std::span(movers_));  // an order that followed positions would not be reversible
-    for (const Index origin : movers_) {
-      const double effect = window_->effects()[origin];
-      Index place = origin;
-      set_effect(place, 0);
-      conditionals_.require(part);
-      double left = credit_vacancies(part, conditionals_.rescale(part)) * rng.uniform();
+    const double* marks = set_.marks();
+    for (Index place : movers_) {
+      set_.remove(place);
+      conditionals_.integrate_out(set_, part);
+      double left =
+          credit_vacancies(part, marks, conditionals_.rescale(part, marks)) * rng.uniform();
       for (Index at = part.first; at < part.last && left > 0; ++at) {
-        if (is_included(at) || conditionals_.odds()[at] == 0) continue;
+        if (marks[at] != 0 || conditionals_.odds()[at] == 0) continue;
         place = at;
         left -= conditionals_.odds()[at];
       }
-      set_effect(place, place == origin ? conditionals_.reflect_effect(place, effect, rng)
-                                        : conditionals_.draw_effect(place, rng));
+      set_.add(place);
     }
   }
 
@@ -173,13 +162,11 @@ class SpikeSlab final : public GibbsRule {
   /// the chance that none has entered falls below it.
   void restart_clock() { clock_ = context_.rng->uniform(); }
 
-  /// The first position that is included or enters. `one_over_stay` takes a marker's odds, and
+  /// The first position that has a mark or enters. `one_over_stay` takes a marker's odds, and
   /// returns one over its probability of staying out.
   template <class OneOverStay>
-  Index next_event(Positions part, OneOverStay one_over_stay) {
-    conditionals_.require(part);
+  Index next_event(Positions part, const double* marks, OneOverStay one_over_stay) {
     const double* odds = conditionals_.odds();
-    const double* effects = window_->effects();
     double clock = clock_;
     Index at = part.first;
     kernels::vectorised([&] {
@@ -187,7 +174,7 @@ class SpikeSlab final : public GibbsRule {
       for (constexpr Index lanes = 8; at + 2 * lanes <= part.last; at += 2 * lanes) {
         const auto factor = [&](Index position) {
           const double if_excluded = one_over_stay(odds[position]);
-          return effects[position] == 0 ? if_excluded : INFINITY;
+          return marks[position] == 0 ? if_excluded : INFINITY;
         };
         std::array<double, lanes> two{};
 #pragma omp simd
@@ -199,7 +186,7 @@ class SpikeSlab final : public GibbsRule {
         clock = later;
       }
     });
-    while (at < part.last && effects[at] == 0 && (clock *= one_over_stay(odds[at])) <= 1) ++at;
+    while (at < part.last && marks[at] == 0 && (clock *= one_over_stay(odds[at])) <= 1) ++at;
     clock_ = clock;
     if (clock > 1) restart_clock();
     return at;
@@ -208,25 +195,48 @@ class SpikeSlab final : public GibbsRule {
   /// Each marker in turn, from its full conditional.
   void redraw_by_gibbs(Positions part) {
     const auto one_over_stay = [](double odds) { return 1 + odds; };
-    for (; (part.first = next_event(part, one_over_stay)) < part.last; ++part.first) {
-      const Index at = part.first;
+    const double* effects = window_->effects();
+    conditionals_.require(part);
+    credit_own(part);
+    while ((part.first = next_event(part, effects, one_over_stay)) < part.last) {
+      const Index at = part.first++;
       const bool leaves =
-          is_included(at) && context_.rng->uniform() * (1 + conditionals_.odds()[at]) < 1;
-      set_effect(at, leaves ? 0 : conditionals_.draw_effect(at, *context_.rng));
+          effects[at] != 0 && context_.rng->uniform() * (1 + conditionals_.odds()[at]) < 1;
+      window_->set_effect(at, leaves ? 0 : conditionals_.draw_effect(at, *context_.rng));
+      conditionals_.forget();
+      conditionals_.require(part);
     }
   }
 
-  /// Proposes to flip each marker in turn, which changes more of them than Gibbs would.
-  void flip_by_metropolis(Positions part) {
+  /// Relocates, and then proposes to flip each marker in turn, which changes more of them than
+  /// Gibbs would. Most neighbourhoods are empty and stay so, and need no set.
+  void move_collapsed(Positions part) {
     const auto one_over_stay = [](double odds) { return 1 / std::max(1 - odds, 0.0); };
-    for (; (part.first = next_event(part, one_over_stay)) < part.last; ++part.first) {
-      const Index at = part.first;
-      if (!is_included(at)) {
-        set_effect(at, conditionals_.draw_effect(at, *context_.rng));
-      } else if (context_.rng->uniform() * conditionals_.odds()[at] < 1) {
-        set_effect(at, 0);
-      }
+    const double* effects = window_->effects();
+    Index at = part.first;
+    if (std::all_of(effects + part.first, effects + part.last,
+                    [](double effect) { return effect == 0; })) {
+      conditionals_.require(part);
+      credit_vacancies(part, effects, 1);
+      at = next_event(part, effects, one_over_stay);
+      if (at == part.last) return;
+      set_.open(*window_, part, slab_);
+    } else {
+      set_.open(*window_, part, slab_);
+      conditionals_.integrate_out(set_, part);
+      credit_vacancies(part, set_.marks(), 1);
+      relocate(part);
+      conditionals_.integrate_out(set_, part);
+      at = next_event(part, set_.marks(), one_over_stay);
     }
+    for (; at < part.last; at = next_event({at + 1, part.last}, set_.marks(), one_over_stay)) {
+      const bool is_member = set_.marks()[at] != 0;
+      if (is_member && context_.rng->uniform() * conditionals_.odds()[at] >= 1) continue;
+      is_member ? set_.remove(at) : set_.add(at);
+      conditionals_.integrate_out(set_, {at + 1, part.last});
+    }
+    set_.close(context_.residual_variance, *context_.rng);
+    conditionals_.forget();
   }
 
   SpikeSlabPrior prior_;
@@ -242,6 +252,7 @@ class SpikeSlab final : public GibbsRule {
   SweepContext context_;
   Window* window_ = nullptr;
   SlabConditionals conditionals_;
+  CollapsedSlab set_;
   MarkerEstimates estimates_;
   double clock_ = 1;
   std::vector<Index> movers_;

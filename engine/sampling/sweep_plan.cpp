@@ -1,11 +1,15 @@
 #include "engine/sampling/sweep_plan.hpp"
 
+#include <cmath>
+
 namespace winnow {
 namespace {
 
 /// A strong QTL can settle on a proxy several regions away, which only a relocation undoes.
-constexpr Index least_neighbourhood = 64;
+constexpr Index least_neighbourhood = 128;
 constexpr Index largest_neighbourhood = 256;
+/// A change makes the plain sampler compute the odds in the rest of one again.
+constexpr Index plain_neighbourhood = 64;
 
 constexpr Index sweeps_per_staggered = 8;
 
@@ -16,6 +20,9 @@ SweepPlan::SweepPlan(Sampler sampler, const Design& design, const Partition& reg
   // Long windows spare messages and passes over the residual; short ones spare Gram entries.
   Index window_size = sampler == Sampler::plain ? 512 : 1024;
   if (design.rows().size() < 4096) window_size = 384;
+  // Few of an informed window's markers are scored, so among many its own cost would prevail.
+  if (sampler == Sampler::informed)
+    window_size = std::max(window_size, static_cast<Index>(4 * std::sqrt(regions.markers())));
   // So many individuals are divided over nodes, and then each window waits for the network.
   if (design.rows().size() > 200'000) window_size *= 4;
 
@@ -26,7 +33,7 @@ SweepPlan::SweepPlan(Sampler sampler, const Design& design, const Partition& reg
                       neighbourhoods.joined(window_size).extended(usable, regions.markers())});
   };
   if (sampler == Sampler::plain) {
-    add_grid(Partition::regular(usable.size(), least_neighbourhood));
+    add_grid(Partition::regular(usable.size(), plain_neighbourhood));
     return;
   }
   const Partition neighbourhoods =

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from support import (DATA, column, needs_real_data, parameter, read_calls, rows, simulate,
+from support import (DATA, column, needs_real_data, parameter, read_calls, rows, simulate, stored,
                      winnow, write_columns, write_geno, write_table)
 
 
@@ -194,3 +194,9 @@ def test_barley_has_its_heading_date_qtl_on_chromosome_2():
     assert "149 individuals" in done.stdout
     assert any(row["chr"] == "2" and float(row["start"]) <= 39.3 <= float(row["end"])
                for row in rows("winnow.regions.tsv") if row["selected"] == "1")
+
+
+def test_chains_agree_where_many_individuals_pin_linked_effects_down():
+    words = simulate("sim", individuals=40_000, markers=200, chromosomes=1, qtl=12)
+    winnow("fit", *words, "--iterations", 400)
+    assert stored("winnow", "traits/pip_error")[0] < 0.05
