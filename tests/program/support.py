@@ -27,9 +27,9 @@ SHRINKAGE = ["bayes-ridge", "bayes-lasso", "extended-lasso", "adaptive-shrinkage
 VARIATIONAL = ["spike-slab", *SHRINKAGE]
 
 
-def mostly_long(cases):
-    """Every third case is quick."""
-    return [pytest.param(case, marks=[long_study] if at % 3 else [])
+def mostly_long(cases, stride=3):
+    """One case in every stride is quick."""
+    return [pytest.param(case, marks=[long_study] if at % stride else [])
             for at, case in enumerate(cases)]
 
 
