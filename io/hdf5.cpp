@@ -165,6 +165,15 @@ Hdf5 Hdf5::add_dataset(const std::string& name, Index chunk_rows,
                        H5P_DEFAULT));
 }
 
+/// By default the library clears two megabytes for every transfer that converts, as text does.
+Hdf5 Hdf5::transfer_of(Index count) const {
+  constexpr Index bytes_of_a_reference = 16;
+  Hdf5 transfer = own(H5Pcreate(H5P_DATASET_XFER));
+  check(H5Pset_buffer(transfer.id(), bytes_of_a_reference * std::min(count, Index{1} << 16),
+                      nullptr, nullptr));
+  return transfer;
+}
+
 template <class T>
 void Hdf5::append(std::span<const T> values) const {
   if (values.empty()) return;
@@ -181,7 +190,7 @@ void Hdf5::append(std::span<const T> values) const {
   check(H5Sselect_hyperslab(place.id(), H5S_SELECT_SET, start.data(), nullptr, added.data(),
                             nullptr));
   const Hdf5 source = own(H5Screate_simple(rank, added.data(), nullptr));
-  check(H5Dwrite(id(), type<T>().id(), source.id(), place.id(), H5P_DEFAULT,
+  check(H5Dwrite(id(), type<T>().id(), source.id(), place.id(), transfer_of(values.size()).id(),
                  std::as_bytes(values).data()));
   check(H5Dflush(id()));  // closing a dataset would write too, but could not report a failure
 }
@@ -213,7 +222,7 @@ std::vector<T> Hdf5::read(Index first, Index count) const {
   const Hdf5 target = own(H5Screate_simple(1, &length, nullptr));
   using Stored = std::conditional_t<std::is_class_v<T>, char*, T>;
   std::vector<Stored> values(count);
-  check(H5Dread(id(), type<Stored>().id(), target.id(), place.id(), H5P_DEFAULT,
+  check(H5Dread(id(), type<Stored>().id(), target.id(), place.id(), transfer_of(count).id(),
                 static_cast<void*>(values.data())));
   if constexpr (std::is_class_v<T>) {
     std::vector<T> texts(count);

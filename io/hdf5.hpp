@@ -75,6 +75,7 @@ class Hdf5 {
   /// Takes over an identifier that the library just returned.
   Hdf5 own(std::int64_t id) const { return {id, path_}; }
   std::int64_t id() const { return id_; }
+  Hdf5 transfer_of(Index count) const;
   void check(std::int64_t status) const;
   template <class T>
   Hdf5 type() const;
