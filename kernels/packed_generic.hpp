@@ -343,6 +343,15 @@ class GenericKernels {
     }
   }
 
+  static void add_all_pairs(const Pairs& pairs, Index tile, Index lane, HalfWordSums& sums) {
+    if constexpr (requires { Isa::sum_look_ups; }) {
+      add_pairs_by_bytes(pairs, tile, lane, sums);
+    } else {
+      add_pairs<0, Isa::parities_at_once>(pairs, tile, lane, sums);
+      if constexpr (Isa::parities_at_once == 1) add_pairs<1, 1>(pairs, tile, lane, sums);
+    }
+  }
+
   [[gnu::flatten]] static double subtract_rounded(const RoundedUpdate* updates, Index count,
                                                   double unit, const Tile* mask, Index tiles,
                                                   double* values) {
@@ -363,12 +372,7 @@ class GenericKernels {
       const Tile* partial_mask = partial(mask[tile]);
       for (Index lane = 0; lane < tile_words; lane += lanes) {
         HalfWordSums sums;
-        if constexpr (requires { Isa::sum_look_ups; }) {
-          add_pairs_by_bytes(pairs, tile, lane, sums);
-        } else {
-          add_pairs<0, Isa::parities_at_once>(pairs, tile, lane, sums);
-          if constexpr (Isa::parities_at_once == 1) add_pairs<1, 1>(pairs, tile, lane, sums);
-        }
+        add_all_pairs(pairs, tile, lane, sums);
 #pragma GCC unroll 4
         for (Index field = 0; field < word_fields; field += held) {
           change_fields(partial_mask, tile, lane, field, values, largest, [&](Rows& rows) {

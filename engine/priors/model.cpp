@@ -13,15 +13,6 @@ PriorOptions Model::priors_of(const PriorOptions& options, Analyses& analyses, I
   return own;
 }
 
-Model spike_slab_model();
-Model ridge_model();
-Model lasso_model();
-Model extended_lasso_model();
-Model adaptive_shrinkage_model();
-Model bayes_r_model();
-Model group_spike_slab_model();
-Model sparse_group_spike_slab_model();
-
 const std::vector<Model>& models() {
   static const std::vector<Model> all{
       spike_slab_model(),

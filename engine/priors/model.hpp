@@ -63,6 +63,15 @@ std::unique_ptr<GroupRule> make_group_rule(const GroupProblem& problem) {
   return std::make_unique<Made>(problem);
 }
 
+Model spike_slab_model();
+Model ridge_model();
+Model lasso_model();
+Model extended_lasso_model();
+Model adaptive_shrinkage_model();
+Model bayes_r_model();
+Model group_spike_slab_model();
+Model sparse_group_spike_slab_model();
+
 /// The default comes first.
 const std::vector<Model>& models();
 /// Null if there is none.

@@ -7,6 +7,7 @@
 using namespace winnow;
 
 namespace hyperpriors_tests {
+namespace {
 
 /// The logarithms along a chain must have these moments, and neighbours a negative correlation.
 template <class Redraw>
@@ -27,6 +28,7 @@ void check_chain(double mean, double variance, Redraw redraw) {
   BOOST_CHECK_LT(sums[2], -0.5);
 }
 
+}  // namespace
 }  // namespace hyperpriors_tests
 
 BOOST_AUTO_TEST_SUITE(hyperpriors_tests)
