@@ -85,10 +85,11 @@ tasks <- list(
                           standardize = FALSE, early_exit = FALSE)
     list(effects = Matrix::t(fit$state$betas), lambda = fit$state$lmdas)
   }),
-  # Writes the held-out error at each lambda.
+  # MODEL holds further arguments. Writes the held-out error at each lambda.
   cv_glmnet = function() {
-    cat(seconds_of(fit <- glmnet::cv.glmnet(x, y, foldid = held_out, lambda.min.ratio = 0.05,
-                                            type.gaussian = "naive")), NaN, "\n")
+    more <- eval(parse(text = sprintf("list(%s)", arguments$model)))
+    given <- c(list(x = quote(x), y = quote(y), foldid = held_out, type.gaussian = "naive"), more)
+    cat(seconds_of(fit <- do.call(glmnet::cv.glmnet, given)), NaN, "\n")
     fit$cvm
   },
   # Writes the PIPs, where there are any.

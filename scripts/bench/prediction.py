@@ -39,6 +39,19 @@ def sweeps(peers: Peers, mice: Data, large: Data) -> None:
             report(f"sweep: {theirs}, {ours} on AVX2; {data.name}", peer, avx2, " ms", "")
 
 
+def mixing(wheat: Path) -> None:
+    data = Data("wheat", wheat / "geno.csv", wheat / "pheno.csv", "env1", 20_000)
+
+    def per_second(model: str, sampler: str) -> float:
+        seconds = winnow(data, "--model", model, "--sampler", sampler).seconds
+        row = Path("fit.parameters.tsv").read_text().split("\theritability\t")[1].splitlines()[0]
+        return float(row.split()[-1]) / seconds
+
+    for model in ["bayes-ridge", "bayes-lasso", "extended-lasso", "adaptive-shrinkage"]:
+        report(f"effective draws of heritability a second: default, plain; {model}, wheat",
+               per_second(model, "informed"), per_second(model, "plain"), "", "")
+
+
 def variational(peers: Peers, mice: Data, large: Data) -> None:
     if not peers.has("varbvs"):
         return

@@ -49,8 +49,9 @@ def paths(peers: Peers, mice: Data, large: Data) -> None:
     Path("folds.csv").write_text("id,fold\n" + "".join(
         f"{name},{row % 10 + 1}\n" for row, name in enumerate(column_of(mice, "fam"))))
     tuned = words("fit", mice, "--model", "lasso", *PATH, "--folds", "folds.csv")
-    theirs, ours = medians(lambda: peers.fit("cv_glmnet", "", mice, 1, Path("folds.csv")).seconds,
-                           lambda: seconds_of(*tuned))
+    theirs, ours = medians(
+        lambda: peers.fit("cv_glmnet", "lambda.min.ratio=0.05", mice, 1, Path("folds.csv")).seconds,
+        lambda: seconds_of(*tuned))
     report("10-fold tuned lasso: cv.glmnet, winnow; mice", theirs, ours, " s", "8")
     allowed = Path(f"{large.genotypes}.bed").stat().st_size / 1e6 + 300
     report(f"peak memory of the tuned lasso: bed + 300 MB, winnow; {large.name}", allowed,
