@@ -68,7 +68,7 @@ void check_kinship(ResamplingArguments& resampling, const FitOptions& options,
 }
 
 void log_if_polygenic(const Posterior& posterior, const FitOptions& options, Log& log) {
-  if (options.model != &models().front() || options.has_visits || options.samples_rows()) return;
+  if (options.model != &models().front() || options.has_visits || options.joint_traits > 1) return;
   if (posterior.find("n_included", Parameter::Role::prior)->summary.mean < 4 * options.priors.qtl)
     return;
   log.line(

@@ -5,6 +5,7 @@
 #include "drivers/shared_options.hpp"
 #include "engine/error.hpp"
 #include "engine/groups/dependent_traits.hpp"
+#include "engine/indices.hpp"
 
 namespace winnow {
 namespace {
@@ -38,6 +39,12 @@ bool needs_groups(const FitOptions& fit) {
   return fit.model == nullptr ? fit.regression.model->needs_groups() : fit.selects_groups();
 }
 
+/// On a linear scale, a strong QTL leaves cases unexplained, and false ones make up for it.
+bool is_logistic_by_default(const FitOptions& fit, const InputOptions& input, bool has_kinship) {
+  return fit.model != nullptr && fit.method == Method::gibbs && !input.joint &&
+         input.random.empty() && !fit.features.has_pairs && !fit.has_visits && !has_kinship;
+}
+
 void refuse_other_responses(const FitOptions& fit, const InputOptions& input) {
   if (fit.has_studies && !fits_studies(fit)) {
     throw InputError("{} takes no --study; --model {} do", fit.name(),
@@ -51,7 +58,7 @@ void refuse_other_responses(const FitOptions& fit, const InputOptions& input) {
   }
   if (fit.joint_traits > 1 && fit.features.has_pairs)
     throw InputError("--epistasis is for one trait at a time; leave out --joint");
-  if (fit.demands_logistic && !fit.can_be_logistic()) {
+  if (input.family == "binomial" && !fit.can_be_logistic()) {
     FitOptions alone = fit;
     alone.joint_traits = 1;
     throw InputError(
@@ -119,14 +126,20 @@ void add_group_options(CommandLine& command_line, GroupArguments& arguments,
   command_line.needs("--study");
 }
 
-void read_group_options(const GroupArguments& arguments, const InputOptions& input,
-                        const Dataset& data, FitOptions& fit) {
+void read_group_options(const CommandLine& command_line, const GroupArguments& arguments,
+                        const InputOptions& input, const Dataset& data, FitOptions& fit) {
   fit.has_studies = !input.studies.empty();
-  fit.demands_logistic = input.family == "binomial";
-  fit.joint_traits = input.joint || fit.has_studies ? data.records().traits().size() : 1;
+  const Records& records = data.records();
+  const auto traits = indices_below(records.traits().size());
+  const auto is_binary = [&](Index trait) { return records.is_binary(trait); };
+  fit.has_only_binary_traits = std::ranges::all_of(traits, is_binary);
+  fit.prefers_logistic = input.family == "binomial" ||
+                         (std::ranges::any_of(traits, is_binary) &&
+                          is_logistic_by_default(fit, input, command_line.was_given("--kinship")));
+  fit.joint_traits = input.joint || fit.has_studies ? traits.size() : 1;
   fit.features.group_of = data.groups().group_of;
   refuse_other_responses(fit, input);
-  if (fit.samples_rows()) check_sampled_rows(fit, input, data.records());
+  if (fit.samples_rows()) check_sampled_rows(fit, input, records);
   if (!needs_groups(fit)) return;
   if (input.groups.empty())
     throw InputError("{} needs groups; give --groups FILE or --groups chr", fit.name());

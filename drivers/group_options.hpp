@@ -18,8 +18,8 @@ void add_group_options(CommandLine& command_line, GroupArguments& arguments,
 
 /// Sets how the fit takes its responses and groups. Throws an InputError for a combination that
 /// does not exist.
-void read_group_options(const GroupArguments& arguments, const InputOptions& input,
-                        const Dataset& data, FitOptions& fit);
+void read_group_options(const CommandLine& command_line, const GroupArguments& arguments,
+                        const InputOptions& input, const Dataset& data, FitOptions& fit);
 
 /// Throws an InputError for an option that none of the fits would use.
 void refuse_unused_group_options(const CommandLine& command_line, const Dataset& data,

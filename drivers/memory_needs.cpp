@@ -97,6 +97,7 @@ MemoryNeeds MemoryNeeds::of_scan(const Dataset& data, const ScanOptions& options
 
 MemoryNeeds MemoryNeeds::of_selection(const Dataset& data, Index threads) {
   const Shape shape(data);
+  // A replicate's path has half the individuals; the factors are fitted to measured peaks.
   return {shape.of_loadings(), shape.of_any_run() + 3 * megabyte + 100 * shape.markers +
                                    threads * (shape.of_a_path() / 2 - 125 * shape.individuals)};
 }

@@ -44,8 +44,11 @@ void read_feature_options(const ModelArguments& arguments, FeatureOptions& featu
 
 void add_likelihood_settings(const FitOptions& fit, const Records& records,
                              std::vector<Setting>& settings) {
-  if (!fit.samples_rows()) return settings.push_back(GaussianLikelihood::setting());
   for (Index trait = 0; trait < records.traits().size(); ++trait) {
+    if (!fit.samples_rows(records.is_binary(trait))) {
+      settings.push_back(GaussianLikelihood::setting());
+      continue;
+    }
     const bool is_logistic = fit.can_be_logistic() && records.is_binary(trait);
     if (is_logistic) settings.push_back(covariate_setting);
     if (!is_logistic || fit.selects_groups()) settings.push_back(covariance_setting(is_logistic));
@@ -174,7 +177,7 @@ std::vector<FitOptions> choose_fits(std::span<const std::string> names,
     refuse_beside_time(command_line, input,
                        {"--joint", "--groups", "--screen", "--epistasis", "--random", "--kinship",
                         "--no-standardize", "--prior-heritability"});
-    read_group_options(arguments.groups, input, data, fit);
+    read_group_options(command_line, arguments.groups, input, data, fit);
     if (fit.model == nullptr) continue;
     for (Setting setting :
          fit.has_visits && !fit.model->has_curves ? mixed_chain_settings : fit.model->settings) {
@@ -221,7 +224,7 @@ void log_choices(std::span<const FitOptions> fits, const Dataset& data, Log& log
                    ? "on the logistic scale; --family gaussian gives the linear one"
                    : "on a linear scale, where measures of uncertainty are approximate");
       if (fit.model == &models().front() && fit.method == Method::gibbs && !fit.samples_rows())
-        log.line("  --family binomial gives the logistic one");
+        log.line("  it is logistic without --random, --epistasis, --kinship and --init vb");
     }
     if (fits[0].joint_traits > 1 && fits[0].model == nullptr && !fits[0].has_studies &&
         !fits[0].regression.scales_traits)

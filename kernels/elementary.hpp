@@ -24,6 +24,14 @@ inline double bounded_exp(double x) {
          std::bit_cast<double>(std::bit_cast<std::uint64_t>(shifted) << 52);
 }
 
+/// No uniform draw can tell odds of e to this power from infinite ones.
+inline constexpr double largest_exponent = 600;
+
+/// e^x for x from -700 on, but at most e^largest_exponent.
+inline double capped_exp(double x) {
+  return bounded_exp(x < largest_exponent ? x : largest_exponent);
+}
+
 /// ln x for a normal, positive x, to an error of 1e-15 plus rounding.
 inline double positive_log(double x) {
   constexpr auto root_half = std::bit_cast<std::uint64_t>(std::numbers::sqrt2 / 2);

@@ -78,6 +78,7 @@ void add_tile(const LogisticPass& pass, Index first, double* sums) {
   apply_link(pass, first, values.data());
   add_products<1>(values.data(), pass.counts + first, 0, sums);
   add_products(pass.residuals + first, columns, count, pass.rows, sums + lanes);
+  if (pass.information == nullptr) return;
   sums += (1 + count) * lanes;
   for (Index column = 0; column < count; sums += ++column * lanes) {
     const double* from = columns + column * pass.rows;
@@ -92,7 +93,7 @@ void add_tile(const LogisticPass& pass, Index first, double* sums) {
 
 double sum_logistic(const LogisticPass& pass) {
   const Index count = pass.coefficients.size();
-  const Index products = count * (count + 1) / 2;
+  const Index products = pass.information == nullptr ? 0 : count * (count + 1) / 2;
   AlignedVector<double> sums((1 + count + products) * lanes);
   vectorised([&] {
     for (Index first = 0; first < pass.rows; first += tile_rows) add_tile(pass, first, sums.data());

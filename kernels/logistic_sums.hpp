@@ -19,7 +19,7 @@ struct LogisticPass {
   // These are written, the first two times the counts.
   double* residuals = nullptr;    ///< outcomes less probabilities
   double* weights = nullptr;      ///< the outcomes' variances
-  double* information = nullptr;  ///< X'WX: its lower triangle, row after row
+  double* information = nullptr;  ///< X'WX: its lower triangle, row after row; unless null
   double* slopes = nullptr;       ///< X' residuals
 };
 

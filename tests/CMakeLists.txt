@@ -13,10 +13,10 @@ target_link_libraries(fuzz_target PRIVATE test_support)
 
 # One program, and a test for each file: NAME_test.cpp holds the suite and namespace NAME_tests.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp)
-list(FILTER test_sources EXCLUDE REGEX "(enumeration|geweke|resampling|variational)_test")
+list(FILTER test_sources EXCLUDE REGEX "(collapsed_slab|enumeration|geweke|resampling|variational)_test")
 set(oracle_sources engine/enumeration_test.cpp engine/geweke_test.cpp engine/group_geweke_test.cpp
                    engine/curve_geweke_test.cpp engine/resampling_test.cpp
-                   engine/variational_test.cpp)
+                   engine/variational_test.cpp engine/collapsed_slab_test.cpp)
 add_library(oracle_tests OBJECT ${oracle_sources})
 target_link_libraries(oracle_tests PUBLIC test_support)
 add_executable(unit_tests ${test_sources})

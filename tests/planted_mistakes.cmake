@@ -28,27 +28,36 @@ function(plant_mistake name test file correct wrong)
   endif()
 endfunction()
 
+plant_mistake(moving_without_visit_rates
+  enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab_informed.cpp
+  "/= rates_.rate(window.markers()[at])" "/= 1")
+
 plant_mistake(estimating_without_visit_rates
-  enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab_gibbs.cpp
-  "[=](Index at, double odds) { return vacant(at, odds) * unit; }"
-  "[&](Index at, double odds) {
-     return vacant(at, odds) * unit * rates_.rate(window_->markers()[at]); }")
+  enumeration_tests/informed_sampler_matches_all_models engine/sampling/collapsed_slab.cpp
+  "chances_[at] * unit,"
+  "chances_[at] * unit * *std::min_element(candidates_->prior_odds, candidates_->prior_odds + size) /
+     candidates_->prior_odds[at],")
 
 plant_mistake(relocating_without_visit_rates
-  enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab_gibbs.cpp
-  "      set_.add(place);"
-  "      double total = 0;
-       for (Index at = part.first; at < part.last; ++at) {
-         const double weight = conditionals_.odds()[at] * rates_.rate(window_->markers()[at]);
-         if (marks[at] == 0 && rng.uniform() * (total += weight) <= weight) place = at;
-       }
-       set_.add(place);")
+  enumeration_tests/informed_sampler_matches_all_models engine/sampling/collapsed_slab.cpp
+  "    add(vacancies.total > 0 ? draw_vacancy(vacancies.total, rng) : origin);"
+  "double total = 0;
+   for (Index at = 0; at < size_; ++at) total += chances_[at] /= candidates_->prior_odds[at];
+   add(draw_vacancy(total, rng));")
+
+plant_mistake(splitting_without_counting_members
+  collapsed_slab_tests engine/sampling/collapsed_slab.cpp
+  "if (log_ratio + seconds.log_total()" "if (log_ratio + std::log(count + 1) + seconds.log_total()")
 
 plant_mistake(drawing_linked_effects_independently
-  geweke_tests/informed_spike_slab_keeps_its_prior engine/priors/collapsed_slab.cpp
-  "for (Index other = 0; other <= member; ++other)
-      effect +=" "for (Index other = member; other <= member; ++other)
-      effect +=")
+  geweke_tests/informed_spike_slab_keeps_its_prior engine/sampling/collapsed_slab.cpp
+  "Index other = 0; other <= member; ++other)
+        effects_" "Index other = member; other <= member; ++other)
+        effects_")
+
+plant_mistake(stretching_log_odds_without_the_measure
+  group_geweke_tests/markers_keep_it_for_one_binary_trait engine/groups/logistic_studies.cpp
+  "effects + coordinates_.size()" "0 * effects")
 
 plant_mistake(deciding_on_stale_scores
   enumeration_tests/plain_sampler_matches_all_models engine/sweep/window.cpp
@@ -167,7 +176,11 @@ plant_mistake(imputing_without_noise
 
 plant_mistake(swapping_groups_without_their_sizes
   group_geweke_tests/groups_keep_their_prior engine/groups/linked_swaps.cpp
-  "std::log(sizes *" "std::log(sizes / sizes *")
+  "log_ratio + log_sizes" "log_ratio + 0 * log_sizes")
+
+plant_mistake(swapping_afar_without_counting_partners
+  test_group_selection.py::test_distant_copies_share_a_qtl engine/groups/linked_swaps.cpp
+  "unit_of(to), log_ratio, random)" "unit_of(to), 0 * log_ratio, random)")
 
 plant_mistake(tuning_lambda_a_tenth_too_low
   test_group_selection.py::test_em_finds_the_largest_marginal_likelihood engine/priors/group_spike_slab.cpp

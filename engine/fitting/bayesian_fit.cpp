@@ -142,6 +142,10 @@ class Fit : FitContext {
     farm_.set_target(live.tickets.back(), Farm::open_ended);
   }
 
+  bool samples_rows(const LiveJobs& live) const {
+    return options.samples_rows(live.traits[0].is_binary);
+  }
+
   bool is_extensible() const { return !options.is_for_prediction && !options.is_permuted; }
 
   void add_chains(LiveJobs& live) {
@@ -172,7 +176,7 @@ class Fit : FitContext {
                            !options.is_for_prediction && !options.is_permuted};
     if (options.has_visits)
       return mixed_chain(live.workspace->analyses[0], live.traits[0], options.priors, own);
-    if (options.samples_rows())
+    if (samples_rows(live))
       return std::make_unique<GroupChain>(group_task(live), own, live.tuning["tuned"]);
     auto chain = std::make_unique<Chain>(live.workspace->analyses, live.traits[0], *options.model,
                                          options.priors, own);
@@ -202,7 +206,7 @@ class Fit : FitContext {
         if (!farm_.takes_one_of_next(jobs, index * jobs)) continue;
         std::shared_ptr<Workspace>& own = batch[index].workspace;
         if (!own) own = workspace_for(batch[index].traits);
-        if (options.samples_rows()) {
+        if (samples_rows(batch[index])) {
           group_task(batch[index]);
           continue;
         }
@@ -257,11 +261,9 @@ class Fit : FitContext {
       for (const Trait& trait : live.traits) names.push_back(trait.name);
       longest = std::max(longest, live.length);
     }
-    if (world_.is_root())
-      observer.begin_work(names, longest > 0 ? fmt::format("to {} sweeps", longest) : "",
-                          longest == 0);
+    const ObservedWork work(observer, world_, names,
+                            longest > 0 ? fmt::format("to {} sweeps", longest) : "", longest == 0);
     farm_.run();
-    if (world_.is_root()) observer.end_work();
   }
 
   Posterior outline(const LiveJobs& live, Index response) const {
@@ -312,8 +314,11 @@ class Fit : FitContext {
 
   void conclude(LiveJobs& live) {
     for (Index k = 0; k < live.traits.size(); ++k) {
-      if (options.samples_rows() && !options.is_permuted && !options.is_for_prediction)
+      if (samples_rows(live) && !options.is_permuted && !options.is_for_prediction)
         live.posteriors[k] = pool_chains(live, k, true);
+      // All traits of a run share the columns of one table.
+      if (!options.samples_rows(options.has_only_binary_traits))
+        live.posteriors[k].markers.drop_quantiles();
       complete(live, live.traits[k], live.posteriors[k]);
     }
     live.done = true;
@@ -335,7 +340,7 @@ class Fit : FitContext {
       if (options.is_permuted || options.has_visits) return made;
       made["genetic_values"] =
           own.analyses.genetic_values(0).of(list_effects(posterior.markers.effect));
-      if (!options.is_for_prediction && !options.samples_rows()) {
+      if (!options.is_for_prediction && !options.samples_rows(false)) {
         DesignAlgebra algebra(own.features.all_markers(), options.threads);
         made["log10_bf_alone"] = log10_bayes_factors_alone(algebra, trait.response);
       }

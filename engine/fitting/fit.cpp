@@ -1,5 +1,7 @@
 #include "engine/fitting/fit.hpp"
 
+#include <ranges>
+
 namespace winnow {
 
 Index FitOptions::jobs_per_trait() const {
@@ -22,10 +24,15 @@ ConvergenceLimits FitOptions::limits() const {
 
 ObservedWork::ObservedWork(WorkObserver& observer, const Communicator& world,
                            std::span<const Trait> traits, std::string_view goal, bool is_open_ended)
+    : ObservedWork(observer, world,
+                   traits | std::views::transform(&Trait::name) | std::ranges::to<std::vector>(),
+                   goal, is_open_ended) {}
+
+ObservedWork::ObservedWork(WorkObserver& observer, const Communicator& world,
+                           std::span<const std::string> traits, std::string_view goal,
+                           bool is_open_ended)
     : observer_(world.is_root() ? &observer : nullptr) {
-  std::vector<std::string> names(traits.size());
-  std::ranges::transform(traits, names.begin(), &Trait::name);
-  if (observer_ != nullptr) observer_->begin_work(names, goal, is_open_ended);
+  if (observer_ != nullptr) observer_->begin_work(traits, goal, is_open_ended);
 }
 
 ObservedWork::~ObservedWork() {

@@ -35,7 +35,9 @@ struct FitOptions {
   /// How many consecutive traits form one fit.
   Index joint_traits = 1;
   bool has_studies = false;  ///< or else those share their individuals
-  bool demands_logistic = false;
+  /// Whether a model that has a sampler for each scale fits binary traits on the logistic one.
+  bool prefers_logistic = false;
+  bool has_only_binary_traits = false;
   bool has_visits = false;
   VaryingOptions varying;
   PriorOptions priors;
@@ -58,10 +60,10 @@ struct FitOptions {
   bool has_regions() const { return model != nullptr && model->inclusion != nullptr; }
   bool selects_groups() const { return model != nullptr && model->groups.selects_groups; }
   bool has_pips() const { return has_regions() || selects_groups(); }
-  /// Whether its chains are a GroupSampler's.
-  bool samples_rows() const {
+  /// Whether such a trait's chains are a GroupSampler's.
+  bool samples_rows(bool is_binary = true) const {
     return model != nullptr && model->groups.make != nullptr &&
-           (selects_groups() || joint_traits > 1 || demands_logistic);
+           (selects_groups() || joint_traits > 1 || (prefers_logistic && is_binary));
   }
   /// Whether it shrinks every effect, and sets none to zero.
   bool is_dense() const {
@@ -86,7 +88,7 @@ struct FitOptions {
   bool can_divide_individuals() const { return !features.has_pairs && !permutations.with_kinship; }
   /// Only a linear model's sweep leaves the residual where it is.
   Index useful_sample_shards(Index individuals) const {
-    return model == nullptr || has_visits || demands_logistic
+    return model == nullptr || has_visits || prefers_logistic
                ? 1
                : std::max<Index>(1, individuals / 3000);
   }
@@ -119,6 +121,9 @@ class ObservedWork {
  public:
   ObservedWork(WorkObserver& observer, const Communicator& world, std::span<const Trait> traits,
                std::string_view goal, bool is_open_ended = false);
+  ObservedWork(WorkObserver& observer, const Communicator& world,
+               std::span<const std::string> traits, std::string_view goal,
+               bool is_open_ended = false);
   ~ObservedWork();
   ObservedWork(const ObservedWork&) = delete;
   ObservedWork& operator=(const ObservedWork&) = delete;

@@ -161,9 +161,8 @@ class PathFit : FitContext {
     for (const LiveFit& live : batch) {
       for (const Trait& trait : live.traits) names.push_back(trait.name);
     }
-    if (world_.is_root()) observer.begin_work(names, "", true);
+    const ObservedWork work(observer, world_, names, "", true);
     farm_.run();
-    if (world_.is_root()) observer.end_work();
   }
 
   const TraitSource& traits_;

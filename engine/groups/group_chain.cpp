@@ -21,6 +21,9 @@ GroupChain::GroupChain(const GroupTask& task, const ChainOptions& options,
 void GroupChain::advance(Index worker) {
   const Index sweep = sampler_.sweeps();
   if (sweep <= options_.burn_in) learn_rates();
+  if (task_.analyses[0].sampler() == Sampler::informed &&
+      ProxySets::is_time_to_learn(sweep, options_.burn_in))
+    sampler_.find_distant_proxies(task_.algebra(worker));
   RandomPool random(Rng(options_.seed, Stream::sweep, options_.chain, sweep));
   sampler_.sweep(task_.algebra(worker), random);
   if (sweep < options_.burn_in) return;

@@ -60,7 +60,9 @@ void GroupLayout::form_windows(const Partition* regions) {
   if (is_panel_) {
     windows_ = Partition({0, groups()});
   } else if (regions != nullptr) {
-    windows_ = regions->restricted(markers_).joined(160).divided(320);
+    windows_ = regions->restricted(markers_)
+                   .joined(longest_window_of_singles / 2)
+                   .divided(longest_window_of_singles);
   } else {
     // A change costs a window's length, and a window a pass over the individuals.
     const Index longest = std::clamp<Index>(design_.rows().size() / 8, 32, 512);

@@ -17,6 +17,8 @@ class GroupLayout {
     Index studies = 1;  ///< whose effects are factorised together
   };
 
+  static constexpr Index longest_window_of_singles = 320;  ///< but for a panel
+
   /// Collective over the team. Throws an InputError if the groups are too large.
   GroupLayout(const Design& design, const Options& options);
 

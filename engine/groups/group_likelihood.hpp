@@ -31,6 +31,8 @@ class GroupLikelihood {
   virtual Curvature curvature(Index group, std::span<const double> scales) = 0;
   /// A cheap stand-in, where that is costly. It must not depend on the effects.
   virtual std::optional<Curvature> rough_curvature(Index /*group*/) const { return {}; }
+  /// Where there is no such stand-in: a column's entries of X'X in its window, until the next call.
+  virtual const float* gram_row(Index /*column*/) { return nullptr; }
   /// Adds rows to the effects of these columns.
   virtual void change(MarkerRange columns, std::span<const double> rows) = 0;
 
@@ -40,9 +42,9 @@ class GroupLikelihood {
   /// Adds rows to their effects.
   virtual void shift(std::span<const Index> columns, std::span<const double> rows) = 0;
 
-  /// Draws the covariance, given what the effects say of it, and any other parameters.
-  virtual void end_sweep(const GroupState& state, CrossProducts& of_effects,
-                         RandomPool& random) = 0;
+  /// Draws the covariance, given what the effects say of it, and any other parameters. It may
+  /// rescale the effects.
+  virtual void end_sweep(GroupState& state, CrossProducts& of_effects, RandomPool& random) = 0;
   /// Forms anew what rounding errors gather in.
   virtual void refresh(const GroupState& state, DesignAlgebra& algebra) = 0;
 

@@ -25,7 +25,7 @@ void GroupOdds::draw(Index active_groups, RandomPool& random) {
       layout_.groups() - active_groups +
       (layout_.groups() == layout_.columns() ? layout_.design().genotypes().screened_out : 0));
   if (factors_.empty() || prior_.fixed) {
-    shared_ = prior_.draw_odds(active, others, random.rng());
+    shared_ = prior_.redraw_odds(shared_, active, others, random.rng());
     return;
   }
   // With factors the beta distribution is not conjugate, so these are Metropolis' steps.

@@ -1,5 +1,7 @@
 #include "engine/groups/group_sampler.hpp"
 
+#include <ranges>
+
 #include "kernels/dense.hpp"
 #include "kernels/elementary.hpp"
 #include "kernels/indexing.hpp"
@@ -28,6 +30,7 @@ GroupSampler::GroupSampler(const GroupLayout& layout, std::span<const Trait> tra
       odds_({layout, priors}, rule_->inclusion()),
       conditional_(likelihood_->covariance()),
       swaps_(state_, *likelihood_, *rule_, odds_),
+      collapsed_(state_, *likelihood_),
       rates_(layout.groups(), 1),
       inclusion_sums_(layout.columns()) {}
 
@@ -38,8 +41,7 @@ void GroupSampler::sweep(DesignAlgebra& algebra, RandomPool& random) {
     if (visits_.empty()) continue;
     likelihood_->open(window, is_wanted_);
     if (rule_->common_scale()) {
-      decide_singles(layout_.windows()[window], random);
-      if (relocates_) relocate(layout_.windows()[window], random);
+      move_singles(layout_.windows()[window], random);
     } else {
       for (Index at = 0; at < visits_.size(); ++at) {
         if (const Index later = at + 5; layout_.windows().size() > 4 && later < visits_.size())
@@ -50,7 +52,8 @@ void GroupSampler::sweep(DesignAlgebra& algebra, RandomPool& random) {
   }
 
   state_.take_stock();
-  if (relocates_ && !rule_->common_scale()) swaps_.run(algebra, random);
+  if (relocates_ && !rule_->common_scale()) swaps_.swap_nearby(algebra, random);
+  swaps_.swap_afar(sweeps_, random);
   evidence_.count = 0;
   evidence_.sums.assign(state_.responses * state_.responses, 0);
   for (const Index column : state_.active_columns)
@@ -113,6 +116,8 @@ void GroupSampler::decide(Index group, double uniform, RandomPool& random) {
   double* sums = &inclusion_sums_[layout_[group].first];
   for (Index member = 0; member < scales.size(); ++member)
     sums[member] += scales[member] > 0 ? probability : 0;
+  if (was_active && uniform < probability && relocates_ && rule_->common_scale())
+    return;  // relocate() redraws it
   if (uniform < probability) conditional_.draw(random);
   if (was_active || uniform < probability) set_effects(group, uniform < probability);
 }
@@ -163,6 +168,28 @@ void GroupSampler::compute_single_odds(MarkerRange groups, Index first) {
   });
 }
 
+void GroupSampler::move_singles(MarkerRange groups, RandomPool& random) {
+  if (!relocates_) return decide_singles(groups, random);
+  if (likelihood_->rough_curvature(groups.first)) {
+    decide_singles(groups, random);
+    return relocate(groups, random);
+  }
+  // A panel is cut, at places that take turns, and only relocation crosses those.
+  const bool is_cut = groups.size() > GroupLayout::longest_window_of_singles;
+  const Index length = GroupLayout::longest_window_of_singles;
+  const Index shift = is_cut ? sweeps_ % 2 * length / 2 : 0;
+  for (const auto part : visits_ | std::views::chunk_by([=](Index one, Index next) {
+                           return (one - groups.first + shift) / length ==
+                                  (next - groups.first + shift) / length;
+                         })) {
+    single_odds_.clear();
+    for (const Index group : part) single_odds_.push_back(odds_.shared() / rates_[group]);
+    collapsed_.move(groups, part, single_odds_, rule_->common_scale().value_or(0), inclusion_sums_,
+                    random.rng());
+  }
+  if (is_cut) relocate(groups, random);
+}
+
 /// Markers that will stay out are passed over; the others are decided as any group is.
 void GroupSampler::decide_singles(MarkerRange groups, RandomPool& random) {
   const bool is_rough = likelihood_->rough_curvature(groups.first).has_value();
@@ -188,14 +215,14 @@ double GroupSampler::exact_log_bayes_factor(Index group) {
   return conditional_.log_bayes_factor(state_.scales_of(group), likelihood_->curvature(group, {}));
 }
 
-/// Takes a random marker with effects out, and draws its place among the free visited ones. Rough
-/// odds make a proposal for Metropolis and Hastings' rule.
+/// Takes each marker with effects out, in random order, and draws its place among the free visited
+/// ones. Rough odds make a proposal for Metropolis and Hastings' rule.
 void GroupSampler::relocate(MarkerRange groups, RandomPool& random) {
   std::vector<Index> active;
   std::ranges::copy_if(visits_, std::back_inserter(active),
                        [this](Index group) { return state_.is_active[group] != 0; });
-  for (Index move = 0; move < active.size(); ++move) {
-    Index& place = active[random.rng().below(active.size())];
+  random.rng().shuffle(std::span(active));
+  for (Index place : active) {
     set_effects(place, false);
     compute_single_odds(groups, groups.first);
     const auto odds_of = [&](Index group) {
@@ -245,6 +272,7 @@ void GroupSampler::save(Snapshot& snapshot) const {
   state_.save(snapshot);
   rule_->save(snapshot);
   likelihood_->save(snapshot);
+  swaps_.save(snapshot);
   snapshot["inclusion_odds"] = {odds_.shared()};
   snapshot["rates"].assign_range(rates_);
   snapshot["inclusion_sums"] = inclusion_sums_;
@@ -255,6 +283,7 @@ void GroupSampler::load(const Snapshot& snapshot) {
   state_.load(snapshot);
   rule_->load(snapshot);
   likelihood_->load(snapshot);
+  swaps_.load(snapshot);
   odds_.set_shared(snapshot.at("inclusion_odds").at(0));
   std::ranges::copy(snapshot.at("rates"), rates_.begin());
   inclusion_sums_ = snapshot.at("inclusion_sums");

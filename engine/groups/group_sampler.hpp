@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/groups/group_likelihood.hpp"
+#include "engine/groups/collapsed_rows.hpp"
 #include "engine/groups/group_odds.hpp"
 #include "engine/groups/linked_swaps.hpp"
 #include "engine/priors/model.hpp"
@@ -38,6 +38,7 @@ class GroupSampler {
   std::span<const double> inclusion_sums() const { return inclusion_sums_; }
   /// Clears those sums. If they cover any `sweeps`, it first sets the rates by them.
   void restart_sums(Index sweeps);
+  void find_distant_proxies(DesignAlgebra& algebra) { swaps_.find_distant_proxies(algebra); }
 
   void save(Snapshot& snapshot) const;
   void load(const Snapshot& snapshot);
@@ -51,6 +52,7 @@ class GroupSampler {
   void set_effects(Index group, bool is_active);
 
   // For groups of one with a common scale:
+  void move_singles(MarkerRange groups, RandomPool& random);
   void decide_singles(MarkerRange groups, RandomPool& random);
   void relocate(MarkerRange groups, RandomPool& random);
   /// Of those from `first` on, were they without effects: rough ones, if the likelihood has them. 0
@@ -66,6 +68,7 @@ class GroupSampler {
   GroupOdds odds_;
   GroupConditional conditional_;
   LinkedSwaps swaps_;
+  CollapsedRows collapsed_;
   std::vector<float> rates_;
   std::vector<double> inclusion_sums_;
   Index sweeps_ = 0;

@@ -30,6 +30,8 @@ class JointGaussian : public GroupLikelihood {
             .eigenvalues = layout().eigenvalues(group)};
   }
 
+  const float* gram_row(Index column) final { return gram_.row(window_index_, column, *algebra_); }
+
   void change(MarkerRange columns, std::span<const double> rows) override {
     // Only a panel, or a marker that relocates, comes back to earlier scores.
     const Index skipped = layout().is_panel() || layout().groups() == layout().columns()
@@ -38,9 +40,8 @@ class JointGaussian : public GroupLikelihood {
     for (Index column = columns.first; column < columns.last && skipped < window_.size();
          ++column, rows = rows.subspan(responses())) {
       if (rows[0] == 0) continue;
-      kernels::vectorised([gram = gram_.row(window_index_, column, *algebra_),
-                           scores = scores_.data(), changes = rows.data(), width = responses(),
-                           stride = stride_, skipped, count = window_.size()] {
+      kernels::vectorised([gram = gram_row(column), scores = scores_.data(), changes = rows.data(),
+                           width = responses(), stride = stride_, skipped, count = window_.size()] {
         for (Index k = 0; k < width; ++k) {
           double* own = scores + k * stride;
           const double change = changes[k];
@@ -51,7 +52,7 @@ class JointGaussian : public GroupLikelihood {
     }
   }
 
-  void end_sweep(const GroupState& state, CrossProducts& of_effects, RandomPool& random) override {
+  void end_sweep(GroupState& state, CrossProducts& of_effects, RandomPool& random) override {
     of_effects.count += static_cast<double>(design().covariates().degrees_of_freedom());
     add_residual_products(state, of_effects.sums);
     covariance_.draw(of_effects, random);
@@ -166,7 +167,7 @@ class WindowedGaussian final : public JointGaussian {
     for (Index at = 0; at < columns.size(); ++at) note(columns[at], &rows[at * responses()]);
   }
 
-  void end_sweep(const GroupState& state, CrossProducts& of_effects, RandomPool& random) override {
+  void end_sweep(GroupState& state, CrossProducts& of_effects, RandomPool& random) override {
     const std::span changes = take_changes();
     for (Index k = 0; k < responses(); ++k) {
       algebra_->subtract(changes[k], residuals_[k]);

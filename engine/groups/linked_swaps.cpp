@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
+
+#include "kernels/dense.hpp"
 
 namespace winnow {
 namespace {
@@ -9,11 +12,69 @@ namespace {
 /// Larger groups differ by too much for one to stand in for the other.
 constexpr Index most_columns = 200;
 
+constexpr Index most_leads = 100;
+constexpr Index near = 24;  // markers
+
+double log_of(Index count) { return std::log(static_cast<double>(count)); }
+
+MarkerSet far_from(Index marker, const MarkerSet& set) {
+  return set | std::views::filter([=](Index other) {
+           return other + near < marker || marker + near < other;
+         }) |
+         std::ranges::to<MarkerSet>();
+}
+
 bool is_empty(std::span<const double> scales) { return std::ranges::max(scales) == 0; }
 
 }  // namespace
 
-void LinkedSwaps::run(DesignAlgebra& algebra, RandomPool& random) {
+Index LinkedSwaps::unit_of(Index marker) const {
+  const Index column = layout_.column_of(marker);
+  return rule_.selects_markers() ? column : layout_.group_of(column);
+}
+
+bool LinkedSwaps::has_effects(Index marker) const {
+  const Index column = layout_.column_of(marker);
+  return state_.is_active[layout_.group_of(column)] != 0 && state_.scales[column] > 0;
+}
+
+void LinkedSwaps::find_distant_proxies(DesignAlgebra& algebra) {
+  std::vector<Index> leads = state_.active_columns;
+  std::ranges::stable_sort(leads, std::greater{}, [this](Index column) {
+    return kernels::dot(state_.row(column), state_.row(column).data());
+  });
+  leads.resize(std::min(leads.size(), most_leads));
+  for (Index& lead : leads) lead = layout_.marker(lead);
+  std::ranges::sort(leads);
+  proxies_.learn(leads, near, algebra);
+}
+
+void LinkedSwaps::swap_afar(Index sweep, RandomPool& random) {
+  bool has_moved = false;
+  for (const MarkerSet& proxies : proxies_.sets(sweep)) has_moved |= swap_within(proxies, random);
+  if (has_moved) state_.take_stock();
+}
+
+bool LinkedSwaps::swap_within(const MarkerSet& proxies, RandomPool& random) {
+  const auto holders = proxies |
+                       std::views::filter([this](Index marker) { return has_effects(marker); }) |
+                       std::ranges::to<MarkerSet>();
+  if (holders.empty()) return false;
+  const Index from = holders[random.rng().below(holders.size())];
+  const MarkerSet partners = far_from(from, proxies);
+  if (partners.empty()) return false;
+  const Index to = partners[random.rng().below(partners.size())];
+  const auto moving_with = [&](Index marker) -> Index {
+    return std::ranges::count(proxies, unit_of(marker),
+                              [this](Index other) { return unit_of(other); });
+  };
+  const Index later_holders = holders.size() - moving_with(from) + moving_with(to);
+  const double log_ratio = log_of(holders.size() * partners.size()) -
+                           log_of(later_holders * far_from(to, proxies).size());
+  return swap(unit_of(from), unit_of(to), log_ratio, random);
+}
+
+void LinkedSwaps::swap_nearby(DesignAlgebra& algebra, RandomPool& random) {
   const bool by_markers = rule_.selects_markers();
   std::vector<Index>& active = by_markers ? state_.active_columns : state_.active_groups;
   const Index attempts = swaps_to_try(active.size(), random.uniform());
@@ -25,11 +86,10 @@ void LinkedSwaps::run(DesignAlgebra& algebra, RandomPool& random) {
     const auto proposal = links_.propose(layout_.marker(from), random.uniform(), algebra);
     if (!proposal) continue;
     const auto [partner, log_ratio] = *proposal;
-    const Index to =
-        by_markers ? layout_.column_of(partner) : layout_.group_of(layout_.column_of(partner));
-    if (!(by_markers ? swap_markers(unit, to, log_ratio, random)
-                     : swap_groups(unit, to, log_ratio, random)))
-      continue;
+    const Index to = unit_of(partner);
+    const double log_sizes =
+        by_markers ? 0 : log_of(layout_[unit].size()) - log_of(layout_[to].size());
+    if (!swap(unit, to, log_ratio + log_sizes, random)) continue;
     unit = to;
     has_moved = true;
   }
@@ -53,8 +113,7 @@ bool LinkedSwaps::swap_groups(Index from, Index to, double log_ratio, RandomPool
     present_.push_back(is_left ? state_.scales[column] : 0);
     proposed_.push_back(is_left ? 0 : state_.scales[column]);
   }
-  const double sizes = static_cast<double>(left.size()) / static_cast<double>(entered.size());
-  if (!decide(log_ratio + std::log(sizes * odds_.of(to) / odds_.of(from)), random)) return false;
+  if (!decide(log_ratio + std::log(odds_.of(to) / odds_.of(from)), random)) return false;
   std::swap(state_.is_active[from], state_.is_active[to]);
   return true;
 }

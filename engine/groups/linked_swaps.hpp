@@ -3,6 +3,7 @@
 #include "engine/groups/group_likelihood.hpp"
 #include "engine/groups/group_odds.hpp"
 #include "engine/sampling/marker_links.hpp"
+#include "engine/sampling/proxy_sets.hpp"
 
 namespace winnow {
 
@@ -21,11 +22,26 @@ class LinkedSwaps {
         conditional_(likelihood.covariance()),
         links_(rule.selects_markers() ? std::span<const Index>{} : layout_.labels_of_markers()) {}
 
-  /// Takes stock of the state, if it changes it.
-  void run(DesignAlgebra& algebra, RandomPool& random);
+  // Each takes stock of the state, if it changes it.
+  void swap_nearby(DesignAlgebra& algebra, RandomPool& random);
+  void swap_afar(Index sweep, RandomPool& random);
+
+  /// Of the largest effects. Only for burn-in.
+  void find_distant_proxies(DesignAlgebra& algebra);
+  void save(Snapshot& snapshot) const { proxies_.save(snapshot); }
+  void load(const Snapshot& snapshot) { proxies_.load(snapshot); }
 
  private:
+  /// What a swap moves: the marker's column if the rule selects markers, or else its group.
+  Index unit_of(Index marker) const;
+  bool has_effects(Index marker) const;
+
   // Each says whether it moved.
+  bool swap_within(const MarkerSet& proxies, RandomPool& random);
+  bool swap(Index from, Index to, double log_ratio, RandomPool& random) {
+    return rule_.selects_markers() ? swap_markers(from, to, log_ratio, random)
+                                   : swap_groups(from, to, log_ratio, random);
+  }
   bool swap_groups(Index from, Index to, double log_ratio, RandomPool& random);
   bool swap_markers(Index from, Index to, double log_ratio, RandomPool& random);
   /// Between the present scales of `columns_` and the `proposed_` ones, with their effects
@@ -39,6 +55,7 @@ class LinkedSwaps {
   const GroupOdds& odds_;
   GroupConditional conditional_;
   MarkerLinks links_;
+  ProxySets proxies_;
   std::vector<Index> columns_;
   std::vector<double> present_;
   std::vector<double> proposed_;

@@ -3,6 +3,7 @@
 
 #include "engine/groups/group_likelihood.hpp"
 #include "kernels/dense.hpp"
+#include "kernels/elementary.hpp"
 #include "kernels/indexing.hpp"
 
 namespace winnow {
@@ -23,18 +24,16 @@ class WeightedStudy {
         coordinates_(trait.covariates.columns()),
         genetic_(design.zero_residual()),
         weights_(rows_.zeros()),
-        product_(genetic_) {}
+        product_(genetic_),
+        change_(genetic_) {}
 
   const Trait& trait() const { return trait_; }
   double total_weight() const { return total_weight_; }
 
   /// Draws the weights, and then the intercept and the covariates' effects.
   void draw(RandomPool& random, Residual& gradient) {
-    const CovariateBasis& basis = trait_.covariates;
     const Index count = rows_.size();
-    fixed_.assign(count, 0);
-    for (Index column = 0; column < basis.columns(); ++column)
-      kernels::add_scaled(coordinates_[column], basis.direction(column).data(), fixed_);
+    sum_fixed_terms();
     own_weights_.resize(count);
     own_gradient_.resize(count);
     for (Index at = 0; at < count; ++at) {
@@ -49,10 +48,52 @@ class WeightedStudy {
   }
 
   void change(std::span<const Effect> changes, DesignAlgebra& algebra, Residual& gradient) {
-    std::ranges::fill(product_.unprojected.values, 0);
-    algebra.subtract(changes, product_);
-    kernels::add_scaled(1, product_.unprojected.values.data(), genetic_.unprojected.values);
-    gradient.add(1, weighted(product_));
+    algebra.subtract(changes, change_);
+    RowVector& slopes = gradient.unprojected;
+    kernels::for_each(
+        slopes.values.size(),
+        [change = change_.unprojected.values.data(), genetic = genetic_.unprojected.values.data(),
+         slopes = slopes.values.data(), weights = weights_.values.data()](Index row) {
+          genetic[row] += change[row];
+          slopes[row] += weights[row] * change[row];
+          change[row] = 0;
+        });
+    slopes.largest = kernels::largest_magnitude(slopes.values);
+  }
+
+  /// Multiplies all log odds by a factor c, which it returns. The weights tie them down where cases
+  /// are rare or well predicted, so these Metropolis steps do without them. So many `effects` have
+  /// the log prior -(squares c^2 / 2 + products c).
+  double stretch(Index effects, double squares, double products, RandomPool& random) {
+    sum_fixed_terms();
+    for (Index at = 0; at < fixed_.size(); ++at) {
+      fixed_[at] = (fixed_[at] - genetic_.unprojected.values[trait_.rows[at]]) *
+                   (1 - 2 * trait_.observed[at]);
+    }
+    squares += kernels::dot(coordinates_, coordinates_.data()) * prior_precision();
+    const auto log_density = [&](double factor) {
+      kernels::for_each(fixed_.size(), [=, losses = own_gradient_.data(),
+                                        against = fixed_.data()](Index at) {
+        const double log_odds = factor * against[at];
+        losses[at] =
+            log_odds > 30
+                ? log_odds
+                : kernels::positive_log(1 + kernels::capped_exp(log_odds > -40 ? log_odds : -40));
+      });
+      return static_cast<double>(effects + coordinates_.size()) * std::log(factor) -
+             factor * (factor * squares / 2 + products) - kernels::sum(own_gradient_);
+    };
+    double factor = 1;
+    double density = log_density(factor);
+    for (const double reach : {0.2, 0.04}) {
+      const double proposal = factor * std::exp(reach * random.normal());
+      const double other = log_density(proposal);
+      if (other - density > -random.exponential())
+        std::tie(factor, density) = std::pair(proposal, other);
+    }
+    for (double& coordinate : coordinates_) coordinate *= factor;
+    for (double& value : genetic_.unprojected.values) value *= factor;
+    return factor;
   }
 
   /// Its scores are products with centred columns, as the covariates are not projected out here.
@@ -90,6 +131,16 @@ class WeightedStudy {
   }
 
  private:
+  double prior_precision() const {
+    return 1 / (covariate_variance_ * static_cast<double>(rows_.size()));
+  }
+
+  void sum_fixed_terms() {
+    fixed_.assign(rows_.size(), 0);
+    for (Index column = 0; column < coordinates_.size(); ++column)
+      kernels::add_scaled(coordinates_[column], trait_.covariates.direction(column).data(), fixed_);
+  }
+
   /// Also takes them out of the gradient.
   void draw_coordinates(RandomPool& random) {
     const CovariateBasis& basis = trait_.covariates;
@@ -103,8 +154,7 @@ class WeightedStudy {
       weigh(row);
       for (Index column = 0; column <= row; ++column)
         precision[row * columns + column] = kernels::dot(fixed_, basis.direction(column).data());
-      precision[row * columns + row] +=
-          1 / (covariate_variance_ * static_cast<double>(rows_.size()));
+      precision[row * columns + row] += prior_precision();
       coordinates_[row] = kernels::dot(own_gradient_, basis.direction(row).data());
     }
     factor_.factor();
@@ -126,6 +176,7 @@ class WeightedStudy {
   double total_weight_ = 0;
 
   Residual product_;
+  Residual change_;  ///< zero between changes
   std::vector<double> fixed_;
   std::vector<double> own_weights_;
   std::vector<double> own_gradient_;
@@ -206,8 +257,21 @@ class LogisticStudies final : public GroupLikelihood {
     }
   }
 
-  void end_sweep(const GroupState& /*state*/, CrossProducts& of_effects,
-                 RandomPool& random) override {
+  void end_sweep(GroupState& state, CrossProducts& of_effects, RandomPool& random) override {
+    for (Index k = 0; k < responses(); ++k) {
+      const auto sum_with = [&](Index other) -> double& {
+        return of_effects.sums[std::max(k, other) * responses() + std::min(k, other)];
+      };
+      double products = 0;
+      for (Index other = 0; other < responses(); ++other)
+        products += other == k ? 0 : covariance_.inverse(k, other) * sum_with(other);
+      const double factor = studies_[k].stretch(
+          state.active_columns.size(), covariance_.inverse(k, k) * sum_with(k), products, random);
+      for (const Index column : state.active_columns)
+        state.effects[column * responses() + k] *= factor;
+      for (Index other = 0; other < responses(); ++other)
+        sum_with(other) *= other == k ? factor * factor : factor;
+    }
     covariance_.draw(of_effects, random);
   }
 

@@ -1,6 +1,7 @@
 #include "engine/likelihoods/logistic.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "engine/error.hpp"
 #include "kernels/dense.hpp"
@@ -50,7 +51,10 @@ LogisticFit LogisticRegression::maximise(std::vector<double> start, Index held, 
     step.assign(slopes_.data(), slopes_.data() + slopes_.size() - held);
     information_.solve(step);
     kernels::add_scaled(1, step.data(), std::span(fit.coefficients).first(step.size()));
-    if (kernels::dot(step, slopes_.data()) < 1e-14) break;
+    const double gain = kernels::dot(step, slopes_.data());
+    if (gain < 1e-14) break;
+    // With many columns the information costs far more than the slopes, and hardly changes.
+    if (count == 0 && !is_penalised && step.size() >= 8 && gain < 10) coast(fit.coefficients, gain);
 
     const double least = fit.log_likelihood - 1e-9 * (1 + std::abs(fit.log_likelihood));
     fit.log_likelihood = evaluate(fit.coefficients, is_penalised);
@@ -67,13 +71,27 @@ LogisticFit LogisticRegression::maximise(std::vector<double> start, Index held, 
   return fit;
 }
 
+void LogisticRegression::coast(std::vector<double>& coefficients, double gain) {
+  for (std::vector<double> step; gain > 1e-13;) {
+    sum(coefficients, nullptr);
+    information_.solve(step = slopes_);
+    const double earlier_gain = std::exchange(gain, kernels::dot(step, slopes_.data()));
+    if (!(gain < earlier_gain / 30)) return;
+    kernels::add_scaled(1, step.data(), coefficients);
+  }
+}
+
+double LogisticRegression::sum(std::span<const double> coefficients, double* products) {
+  slopes_.resize(coefficients.size());
+  return kernels::sum_logistic({rows_, columns_.data(), coefficients, offsets_.data(),
+                                outcomes_.data(), counts_.data(), residuals_.data(),
+                                weights_.data(), products, slopes_.data()});
+}
+
 double LogisticRegression::evaluate(std::span<const double> coefficients, bool is_penalised) {
   const Index count = coefficients.size();
   std::vector<double> products(count * (count + 1) / 2);
-  slopes_.resize(count);
-  double log_likelihood = kernels::sum_logistic(
-      {rows_, columns_.data(), coefficients, offsets_.data(), outcomes_.data(), counts_.data(),
-       residuals_.data(), weights_.data(), products.data(), slopes_.data()});
+  double log_likelihood = sum(coefficients, products.data());
   information_.clear();
   for (Index at = 0; at < count; ++at) {
     information_.append({&products[at * (at + 1) / 2], at + 1}, 1e-10);

@@ -48,6 +48,10 @@ class LogisticRegression {
   LogisticFit maximise(std::vector<double> start, Index held, bool is_penalised);
   /// Sets the residuals, weights, slopes and information. Returns the log likelihood.
   double evaluate(std::span<const double> coefficients, bool is_penalised);
+  /// The same but for the information, unless `products` has room for its lower triangle.
+  double sum(std::span<const double> coefficients, double* products);
+  /// Steps towards the maximum without renewing the information, while they converge fast.
+  void coast(std::vector<double>& coefficients, double gain);
   void add_leverages();
   std::span<const double> weighted(std::span<const double> values);
 

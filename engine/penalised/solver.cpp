@@ -13,8 +13,10 @@ namespace {
 /// A Gram row costs about as much as a third of a sweep, and saves a pass over the individuals in
 /// each later one. Where the curvature changes, it does not last.
 Index most_in_one_window(const Regressors& regressors, const Loss& loss) {
-  return loss.is_quadratic() ? std::clamp<Index>(regressors.design().rows().size() / 3, 640, 1024)
-                             : 256;
+  if (!loss.is_quadratic()) return 256;
+  const Index individuals = regressors.design().rows().size();
+  const Index most = std::clamp<Index>(individuals / 12, 1024, 4096);
+  return std::clamp<Index>(individuals / 3, 640, most);
 }
 
 Index window_size(const Regressors& regressors) { return regressors.size() > 200'000 ? 32 : 128; }

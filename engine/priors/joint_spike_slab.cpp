@@ -20,7 +20,7 @@ class JointSpikeSlab final : public GroupRule {
     Evidence evidence{static_cast<double>(state.active_columns.size() * state.responses), 0};
     for (const Index column : state.active_columns)
       evidence.squares += covariance.product(state.row(column).data(), state.row(column).data());
-    slab_ = prior_.slab.draw(evidence, random.rng());
+    slab_ = prior_.slab.redraw(slab_, evidence, random.rng());
     for (const Index column : state.active_columns) state.scales[column] = std::sqrt(slab_);
   }
 

@@ -13,20 +13,17 @@ PriorOptions Model::priors_of(const PriorOptions& options, Analyses& analyses, I
   return own;
 }
 
+Model varying_coefficient_model() {
+  return {.name = "varying-coefficient",
+          .parameter_names = {},
+          .settings = {{"curve_variance"}, {"autocorrelation", 0, 1, Setting::Value::probability}},
+          .has_curves = true};
+}
+
 const std::vector<Model>& models() {
-  static const std::vector<Model> all{
-      spike_slab_model(),
-      ridge_model(),
-      lasso_model(),
-      extended_lasso_model(),
-      adaptive_shrinkage_model(),
-      bayes_r_model(),
-      group_spike_slab_model(),
-      sparse_group_spike_slab_model(),
-      {.name = "varying-coefficient",
-       .parameter_names = {},
-       .settings = {{"curve_variance"}, {"autocorrelation", 0, 1, Setting::Value::probability}},
-       .has_curves = true}};
+#define WINNOW_MAKE(function) function(),
+  static const std::vector<Model> all{WINNOW_MODELS(WINNOW_MAKE)};
+#undef WINNOW_MAKE
   return all;
 }
 

@@ -63,16 +63,24 @@ std::unique_ptr<GroupRule> make_group_rule(const GroupProblem& problem) {
   return std::make_unique<Made>(problem);
 }
 
-Model spike_slab_model();
-Model ridge_model();
-Model lasso_model();
-Model extended_lasso_model();
-Model adaptive_shrinkage_model();
-Model bayes_r_model();
-Model group_spike_slab_model();
-Model sparse_group_spike_slab_model();
+/// Every model, by the function that makes it. The default comes first.
+// clang-format off
+#define WINNOW_MODELS(each) \
+  each(spike_slab_model) \
+  each(ridge_model) \
+  each(lasso_model) \
+  each(extended_lasso_model) \
+  each(adaptive_shrinkage_model) \
+  each(bayes_r_model) \
+  each(group_spike_slab_model) \
+  each(sparse_group_spike_slab_model) \
+  each(varying_coefficient_model)
+// clang-format on
 
-/// The default comes first.
+#define WINNOW_DECLARE(function) Model function();
+WINNOW_MODELS(WINNOW_DECLARE)
+#undef WINNOW_DECLARE
+
 const std::vector<Model>& models();
 /// Null if there is none.
 const Model* find_model(std::string_view name);

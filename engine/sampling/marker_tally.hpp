@@ -17,6 +17,13 @@ struct MarkerEstimates {
     double* inclusions;
     double* effects;
     double* squares;
+
+    /// A probability of inclusion, with the effect's mean and variance in that case.
+    void add(Index at, double probability, double mean, double variance) const {
+      inclusions[at] += probability;
+      effects[at] += probability * mean;
+      squares[at] += probability * (mean * mean + variance);
+    }
   };
   Pointers pointers(Index first = 0) {
     return {arrays[0].data() + first, arrays[1].data() + first, arrays[2].data() + first};

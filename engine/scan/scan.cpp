@@ -124,9 +124,10 @@ void scan_traits(const GenotypeSource& genotypes, const TraitSource& traits,
           farm.add(fmt::format("trait{}-scan", run.number), [&] { return std::move(own); });
       if (job != nullptr) farm.set_target(run.ticket, job->steps());
     }
-    if (world.is_root()) observer.begin_work(names_in(runs), "", false);
-    farm.run();
-    if (world.is_root()) observer.end_work();
+    {
+      const ObservedWork work(observer, world, names_in(runs), "");
+      farm.run();
+    }
 
     for (const Run& run : runs) {
       Snapshot findings = farm.collect(run.ticket, [&] { return job->findings(); });

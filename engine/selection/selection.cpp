@@ -93,7 +93,7 @@ Selection select_markers(Trait trait, const std::string& job_stem, const SelectC
   world.agree_on_input([&] { selector = selector_for(problem); });
 
   const Index count = options.plan.replicates;
-  const ObservedWork work(context.observer, world, {&trait, 1},
+  const ObservedWork work(context.observer, world, std::span(&trait, 1),
                           fmt::format("in {} replicates", count));
   const std::vector<Outcome> outcomes = run_replicates(
       {job_stem + "replicates", count, 1, [&](const Crew& crew) { return selector->hire(crew); }},

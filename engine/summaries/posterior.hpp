@@ -57,6 +57,7 @@ struct MarkerPosterior {
   std::vector<double> statistic;  ///< what a permutation test compares
   std::vector<double> size;       ///< the effect of a standard deviation, in those of the trait
 
+  void drop_quantiles() { median = lower = upper = positive = negative = {}; }
   /// From the scale of a Design, whose columns have these `scales`.
   void to_trait_units(std::span<const double> scales, double trait_scale);
 };

@@ -299,3 +299,19 @@ def test_refusals(genes):
     assert "'trait3' repeats" in fault()
     wide = simulate("wide", individuals=50, markers=3100, chromosomes=1)
     assert "too large" in refusal("fit", *wide, "--model", "group-spike-slab", "--groups", "chr")
+
+
+@pytest.mark.parametrize("options", [
+    "--trait case", "--trait y,z --joint", "--trait y --model group-spike-slab --groups groups.csv",
+    "--trait case --model sparse-group-spike-slab --groups groups.csv"])
+def test_distant_copies_share_a_qtl(options):
+    rng = np.random.default_rng(2)
+    calls = rng.binomial(2, 0.4, (500, 1200)) * 1.0
+    copies = [100, 101, 102, 103, 1100, 1101]
+    calls[:, copies] = calls[:, [100]]
+    y, z = 1.2 * calls[:, 100] + rng.normal(size=(2, 500))
+    write_groups(np.arange(1200) // 2)
+    winnow("fit", "--geno", write_geno("geno.csv", calls), "--iterations", 3000, "--pheno",
+           write_columns("pheno.csv", y=y, z=z, case=1 * (y > 1)), *options.split())
+    pips = stored("winnow", "markers/pip")[copies]
+    assert pips[4:].sum() / pips.sum() == pytest.approx(1 / 3, abs=0.05)

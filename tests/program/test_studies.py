@@ -245,3 +245,22 @@ def test_six_markers_tell_namesakes_from_shared_individuals():
     words = ["fit", "--model", "lasso", "--lambda", 0.001, "--study", f"a,{breast}", "--study"]
     winnow(*words, "b,geno.csv,pheno.csv")
     assert "would count twice" in refusal(*words, f"b,{breast}")
+
+
+def test_a_binary_trait_is_logistic_whatever_is_fitted_beside_it():
+    study = Study()
+    words = [*study.words(y=study.y, status=study.cases)[:4], "--covar-name", "c",
+             "--iterations", 300]
+    winnow("fit", *words, "--trait", "status", "--out", "alone")
+    winnow("fit", *words, "--trait", "y", "--out", "linear")
+    winnow("fit", *words, "--trait", "y,status")
+    assert list(stored("winnow", "traits/logistic")) == [0, 1]
+    for name in ["markers/pip", "markers/effect", "markers/log10_bf_alone", "regions/pip"]:
+        assert np.array_equal(stored("winnow", name),
+                              np.r_[stored("linear", name), stored("alone", name)], equal_nan=True)
+
+
+@needs_real_data
+def test_albinism_has_one_locus():
+    winnow("fit", *real_data("mice"), "--trait", "albino", "--iterations", 1000)
+    assert {row["chr"] for row in rows("winnow.regions.tsv") if row["selected"] == "1"} == {"7"}
