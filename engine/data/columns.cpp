@@ -5,16 +5,22 @@
 namespace winnow {
 
 ColumnMoments moments_of(const double* values, const RowSet& rows) {
-  ColumnMoments moments;  // Welford's recurrence leaves a constant column exactly constant
+  const auto first =
+      std::ranges::find_if(rows.rows(), [=](Index row) { return !std::isnan(values[row]); });
+  if (first == rows.rows().end()) return {};
+  const double origin = values[*first];  // so that a constant column stays exactly constant
+  ColumnMoments moments;
+  for (const Index row : rows.rows()) {
+    if (std::isnan(values[row])) continue;
+    moments.mean += values[row] - origin;
+    ++moments.called;
+  }
+  moments.mean = origin + moments.mean / static_cast<double>(moments.called);
   for (const Index row : rows.rows()) {
     if (std::isnan(values[row])) continue;
     const double deviation = values[row] - moments.mean;
-    moments.mean += deviation / static_cast<double>(++moments.called);
-    moments.squared_deviations += deviation * (values[row] - moments.mean);
-  }
-  for (const Index row : rows.rows()) {
-    // A missing call, as the second argument, changes nothing.
-    moments.reach = std::max(moments.reach, std::abs(values[row] - moments.mean));
+    moments.squared_deviations += deviation * deviation;
+    moments.reach = std::max(moments.reach, std::abs(deviation));
   }
   return moments;
 }

@@ -21,15 +21,23 @@ void ConvertedGenotypes::add_calls(const Marker& marker, std::span<const std::ui
 }
 
 void ConvertedGenotypes::add_values(const Marker& marker, std::span<const double> values) {
-  codes_.clear();
-  for (const double value : values) {
-    if (value != 0 && value != 1 && value != 2 && !std::isnan(value)) {
-      is_packed_ = false;
-      return add(marker, std::as_bytes(values));
-    }
-    codes_.push_back(std::isnan(value) ? kernels::missing_code : static_cast<std::uint8_t>(value));
+  if (std::ranges::all_of(values, [](double value) {
+        return value == 0 || value == 1 || value == 2 || std::isnan(value);
+      })) {
+    codes_.resize(values.size());
+    std::ranges::transform(values, codes_.begin(), [](double value) {
+      return std::isnan(value) ? kernels::missing_code : static_cast<std::uint8_t>(value);
+    });
+    return add_calls(marker, codes_);
   }
-  add_calls(marker, codes_);
+  decimals_.resize(values.size());
+  std::ranges::transform(values, decimals_.begin(), to_short_decimal);
+  const bool are_exact =
+      std::ranges::equal(values, decimals_, [](double value, ShortDecimal decimal) {
+        return value == value_of(decimal) || std::isnan(value);
+      });
+  value_bits_ = std::max<Index>(value_bits_, are_exact ? 16 : 64);
+  add(marker, are_exact ? std::as_bytes(std::span(decimals_)) : std::as_bytes(values));
 }
 
 void ConvertedGenotypes::finish(const std::string& map_path, Log& log) {
@@ -40,30 +48,47 @@ void ConvertedGenotypes::finish(const std::string& map_path, Log& log) {
   files_.push_back(map.file());
 }
 
-LoadedColumns ConvertedGenotypes::load(const GenotypeSelection& selection, Index threads) const {
-  if (is_packed_)
-    return {load_bed_columns(scratch_, 0, roster_.size(), selection, threads).columns};
+void ConvertedGenotypes::read(Index marker, std::span<double> values) const {
+  const Index size = starts_[marker + 1] - starts_[marker];
+  if (size == values.size_bytes())
+    return scratch_.read(starts_[marker], std::as_writable_bytes(values));
+  std::vector<ShortDecimal> record(values.size());
+  const auto bytes = std::as_writable_bytes(std::span(record)).first(size);
+  scratch_.read(starts_[marker], bytes);
+  constexpr std::array<double, 4> value_of_bed_code{2, NAN, 1, 0};
+  const bool has_calls = size == bed_column_bytes(values.size());
+  for (Index at = 0; at < values.size(); ++at) {
+    values[at] = has_calls
+                     ? value_of_bed_code[std::to_integer<Index>(bytes[at / 4] >> at % 4 * 2) & 3]
+                     : value_of(record[at]);
+  }
+}
+
+template <class Convert>
+LoadedColumns ConvertedGenotypes::load_dense(const GenotypeSelection& selection, Index threads,
+                                             Convert convert) const {
   const Index rows = selection.individuals.size();
-  SharedArray<double> values(selection.shard.slots() * padded_rows(rows), selection.holders);
+  SharedArray<decltype(convert(0.0))> values(selection.shard.slots() * padded_rows(rows),
+                                             selection.holders);
   fill_together(selection.holders, selection.shard.slots(), threads, [&](Index first, Index last) {
-    constexpr std::array<double, 4> value_of_bed_code{2, NAN, 1, 0};
     std::vector<double> column(roster_.size());
     for (Index slot = first; slot < last; ++slot) {
-      const Index marker = selection.markers[selection.shard.marker(slot)];
-      const auto bytes =
-          std::as_writable_bytes(std::span(column)).first(starts_[marker + 1] - starts_[marker]);
-      scratch_.read(starts_[marker], bytes);
-      const bool has_calls = bytes.size() == bed_column_bytes(column.size());
-      double* own = values.data() + slot * padded_rows(rows);
+      read(selection.markers[selection.shard.marker(slot)], column);
+      auto* own = values.data() + slot * padded_rows(rows);
       std::fill(own + rows, own + padded_rows(rows), 0);
-      std::ranges::transform(selection.individuals, own, [&](Index at) {
-        return has_calls
-                   ? value_of_bed_code[std::to_integer<Index>(bytes[at / 4] >> at % 4 * 2) & 3]
-                   : column[at];
-      });
+      std::ranges::transform(selection.individuals, own,
+                             [&](Index at) { return convert(column[at]); });
     }
   });
-  return {std::make_unique<DenseColumns>(rows, std::move(values))};
+  return {dense_columns(rows, std::move(values))};
+}
+
+LoadedColumns ConvertedGenotypes::load(const GenotypeSelection& selection, Index threads) const {
+  if (is_packed())
+    return {load_bed_columns(scratch_, 0, roster_.size(), selection, threads).columns};
+  return value_bits_ == 16
+             ? load_dense(selection, threads, [](double value) { return to_short_decimal(value); })
+             : load_dense(selection, threads, [](double value) { return value; });
 }
 
 }  // namespace winnow

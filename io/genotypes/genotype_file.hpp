@@ -46,8 +46,10 @@ class GenotypeFile {
 
   /// Of all its values; 0 to 2 where the format counts alleles.
   ValueRange value_range() const { return value_range_; }
-  /// Whether the values are hard calls, which are held at two bits each.
-  virtual bool is_packed() const = 0;
+  /// In which each is held.
+  virtual Index value_bits() const = 0;
+  /// Whether they are hard calls.
+  bool is_packed() const { return value_bits() == 2; }
   /// Whether its format is one for experimental crosses.
   bool is_cross() const { return is_cross_; }
   /// The kind of cross as which its missing calls were filled; or empty.

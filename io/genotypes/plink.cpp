@@ -36,7 +36,7 @@ class PlinkFiles final : public GenotypeFile {
     check_size();
   }
 
-  bool is_packed() const override { return true; }
+  Index value_bits() const override { return 2; }
 
   LoadedColumns load(const GenotypeSelection& selection, Index threads) const override {
     return load_bed_columns(bed_, bed_magic.size(), roster_.size(), selection, threads);

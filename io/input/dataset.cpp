@@ -40,7 +40,7 @@ Index Dataset::genotype_bytes() const {
   const Index rows = padded_rows(records_.individuals().size()) +
                      (with_candidates_ ? padded_rows(records_.candidates().size()) : 0);
   const Index values = rows * map_order_.file_indices.size();
-  return genotypes_->is_packed() ? values / 4 : values * sizeof(double);
+  return values * genotypes_->value_bits() / 8;
 }
 
 Index Dataset::missing_list_bytes() const {

@@ -54,9 +54,11 @@ class StackedGenotypes final : public GenotypeFile {
     list_individuals();
   }
 
-  bool is_packed() const override {
+  Index value_bits() const override {
     return std::ranges::all_of(studies_,
-                               [](const Study& study) { return study.genotypes->is_packed(); });
+                               [](const Study& study) { return study.genotypes->is_packed(); })
+               ? 2
+               : 64;
   }
 
   LoadedColumns load(const GenotypeSelection& selection, Index threads) const override {
@@ -68,7 +70,7 @@ class StackedGenotypes final : public GenotypeFile {
           read(selection, threads, [&](Index slot, std::span<const double> column) {
             std::ranges::copy(column, values.data() + slot * padded_rows(rows));
           });
-      return {std::make_unique<DenseColumns>(rows, std::move(values)), part};
+      return {dense_columns(rows, std::move(values)), part};
     }
     TileMatrix matrix(SampleShard(rows), slots);
     const std::uint64_t part =

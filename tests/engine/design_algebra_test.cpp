@@ -106,7 +106,7 @@ BOOST_AUTO_TEST_CASE(products_are_those_of_the_explicit_matrix) {
     const Problem problem(shape);
     const Products expected = problem.by_matrices();
     const auto rows = static_cast<double>(shape.rows);
-    for (const Storage storage : {Storage::packed, Storage::dense}) {
+    for (const Storage storage : {Storage::packed, Storage::dense, Storage::decimal}) {
       BOOST_TEST_CONTEXT(shape.rows << " rows, missing rate " << shape.missing_rate) {
         const Products found = problem.by_engine(storage, 1);
         // Rounding to 2^-19 at most has a standard deviation of 6e-7 in each row. A weighted
@@ -127,7 +127,7 @@ BOOST_AUTO_TEST_CASE(products_are_those_of_the_explicit_matrix) {
 BOOST_AUTO_TEST_CASE(neither_threads_nor_instruction_sets_change_a_bit) {
   for (const Shape& shape : shapes) {
     const Problem problem(shape);
-    for (const Storage storage : {Storage::packed, Storage::dense}) {
+    for (const Storage storage : {Storage::packed, Storage::dense, Storage::decimal}) {
       const Products expected = problem.by_engine(storage, 1);
       on_every_instruction_set([&] {
         for (const Index threads : {1, 2, 3, 7}) {
@@ -149,7 +149,7 @@ BOOST_AUTO_TEST_CASE(markers_without_information_are_set_aside) {
   calls.col(1).fill(arma::datum::nan);
   calls.col(3).zeros();
   calls(0, 3) = 1;
-  for (const Storage storage : {Storage::packed, Storage::dense}) {
+  for (const Storage storage : {Storage::packed, Storage::dense, Storage::decimal}) {
     const Genotypes genotypes = store(calls, storage);
     const Design design(genotypes, RowSet::all(100), basis_of(3 * calls.col(2) + 1), 0.01, 1);
     BOOST_TEST(design.usable_markers() == 1);

@@ -145,7 +145,7 @@ BOOST_AUTO_TEST_CASE(odds_beyond_the_range_of_doubles_match_all_models) {
 
 BOOST_AUTO_TEST_CASE(dosages_match_all_models) {
   calls = 0.9 * calls + 0.02 * normals(rows, markers, rng);
-  check(Sampler::informed, Storage::dense);
+  check(Sampler::informed, Storage::decimal);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

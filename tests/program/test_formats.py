@@ -42,7 +42,7 @@ def test_a_fit_predicts_from_other_formats_on_two_shards():
             column("winnow.predictions.tsv", "prediction"), abs=1e-6)
 
 
-@pytest.mark.parametrize("decimals", [1, 4])
+@pytest.mark.parametrize("decimals", [1, 4, 6])
 def test_dosages_are_the_same_in_a_table_a_vcf_and_bimbam(decimals):
     panel = Panel()
     dosages = np.round(np.abs(panel.calls - np.random.default_rng(1).random(panel.calls.shape) / 3),

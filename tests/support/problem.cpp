@@ -29,11 +29,15 @@ arma::mat normals(Index rows, Index columns, Rng& rng) {
 
 Genotypes store(const arma::mat& calls, Storage storage) {
   Genotypes genotypes{Shard(calls.n_cols), nullptr, {0, calls.n_cols}};
-  if (storage == Storage::dense) {
-    const arma::mat padded = arma::resize(calls, padded_rows(calls.n_rows), calls.n_cols);
-    SharedArray<double> values(padded.n_elem, {});
-    std::ranges::copy(padded, values.data());
-    genotypes.columns = std::make_unique<DenseColumns>(calls.n_rows, std::move(values));
+  if (storage != Storage::packed) {
+    const auto stored = [&](auto convert) {
+      const arma::mat padded = arma::resize(calls, padded_rows(calls.n_rows), calls.n_cols);
+      SharedArray<decltype(convert(0.0))> values(padded.n_elem, {});
+      std::ranges::transform(padded, values.data(), convert);
+      return dense_columns(calls.n_rows, std::move(values));
+    };
+    genotypes.columns = storage == Storage::decimal ? stored(to_short_decimal)
+                                                    : stored([](double value) { return value; });
     return genotypes;
   }
   TileMatrix matrix(SampleShard(calls.n_rows), calls.n_cols);

@@ -8,7 +8,7 @@
 
 namespace winnow::test {
 
-enum class Storage { packed, dense };
+enum class Storage { packed, dense, decimal };
 
 /// Calls of 0, 1 and 2, with NaN for missing. Each haplotype copies the previous marker's allele
 /// with probability `linkage`.
