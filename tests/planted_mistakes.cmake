@@ -30,7 +30,7 @@ endfunction()
 
 plant_mistake(moving_without_visit_rates
   enumeration_tests/informed_sampler_matches_all_models engine/priors/spike_slab_informed.cpp
-  "/= rates_.rate(window.markers()[at])" "/= 1")
+  "/= guide_.rates.rate(window.markers()[at])" "/= 1")
 
 plant_mistake(estimating_without_visit_rates
   enumeration_tests/informed_sampler_matches_all_models engine/sampling/collapsed_slab.cpp
@@ -178,9 +178,13 @@ plant_mistake(swapping_groups_without_their_sizes
   group_geweke_tests/groups_keep_their_prior engine/groups/linked_swaps.cpp
   "log_ratio + log_sizes" "log_ratio + 0 * log_sizes")
 
+plant_mistake(drawing_terms_without_visit_rates
+  curve_geweke_tests engine/longitudinal/marker_terms.cpp
+  "chance * guide_.rates.rate(marker)" "chance")
+
 plant_mistake(swapping_afar_without_counting_partners
-  test_group_selection.py::test_distant_copies_share_a_qtl engine/groups/linked_swaps.cpp
-  "unit_of(to), log_ratio, random)" "unit_of(to), 0 * log_ratio, random)")
+  test_group_selection.py::test_distant_copies_share_a_qtl engine/sampling/proxy_sets.cpp
+  "std::log(ratio)" "0 * ratio")
 
 plant_mistake(tuning_lambda_a_tenth_too_low
   test_group_selection.py::test_em_finds_the_largest_marginal_likelihood engine/priors/group_spike_slab.cpp

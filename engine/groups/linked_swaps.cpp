@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "kernels/dense.hpp"
 
@@ -13,16 +12,8 @@ namespace {
 constexpr Index most_columns = 200;
 
 constexpr Index most_leads = 100;
-constexpr Index near = 24;  // markers
 
 double log_of(Index count) { return std::log(static_cast<double>(count)); }
-
-MarkerSet far_from(Index marker, const MarkerSet& set) {
-  return set | std::views::filter([=](Index other) {
-           return other + near < marker || marker + near < other;
-         }) |
-         std::ranges::to<MarkerSet>();
-}
 
 bool is_empty(std::span<const double> scales) { return std::ranges::max(scales) == 0; }
 
@@ -46,7 +37,7 @@ void LinkedSwaps::find_distant_proxies(DesignAlgebra& algebra) {
   leads.resize(std::min(leads.size(), most_leads));
   for (Index& lead : leads) lead = layout_.marker(lead);
   std::ranges::sort(leads);
-  proxies_.learn(leads, near, algebra);
+  proxies_.learn(leads, MarkerLinks::reach, algebra);
 }
 
 void LinkedSwaps::swap_afar(Index sweep, RandomPool& random) {
@@ -56,22 +47,17 @@ void LinkedSwaps::swap_afar(Index sweep, RandomPool& random) {
 }
 
 bool LinkedSwaps::swap_within(const MarkerSet& proxies, RandomPool& random) {
-  const auto holders = proxies |
-                       std::views::filter([this](Index marker) { return has_effects(marker); }) |
-                       std::ranges::to<MarkerSet>();
-  if (holders.empty()) return false;
-  const Index from = holders[random.rng().below(holders.size())];
-  const MarkerSet partners = far_from(from, proxies);
-  if (partners.empty()) return false;
-  const Index to = partners[random.rng().below(partners.size())];
+  const auto proposal = DistantSwap::among(
+      proxies, [this](Index marker) { return has_effects(marker); }, random.rng());
+  if (!proposal) return false;
+  const auto [from, to, log_ratio, holders] = *proposal;
   const auto moving_with = [&](Index marker) -> Index {
     return std::ranges::count(proxies, unit_of(marker),
                               [this](Index other) { return unit_of(other); });
   };
-  const Index later_holders = holders.size() - moving_with(from) + moving_with(to);
-  const double log_ratio = log_of(holders.size() * partners.size()) -
-                           log_of(later_holders * far_from(to, proxies).size());
-  return swap(unit_of(from), unit_of(to), log_ratio, random);
+  const Index later_holders = holders - moving_with(from) + moving_with(to);
+  return swap(unit_of(from), unit_of(to), log_ratio + log_of(holders) - log_of(later_holders),
+              random);
 }
 
 void LinkedSwaps::swap_nearby(DesignAlgebra& algebra, RandomPool& random) {

@@ -16,11 +16,25 @@ void spread_into(const Design& design, const double* values, RowVector& vector) 
 
 }  // namespace
 
-MarkerTerms::MarkerTerms(const Design& design)
-    : design_(design), column_(design.zero_residual()), inclusion_sums_(3 * design.norms().size()) {
+MarkerTerms::MarkerTerms(const Design& design, const Partition& regions)
+    : design_(design),
+      column_(design.zero_residual()),
+      guide_(regions, MarkerLinks::reach),
+      inclusion_sums_(3 * design.norms().size()) {
   genetic_.fill(design.rows().zeros());
   scores_.fill(column_);
   information_.fill(genetic_[0]);
+}
+
+void MarkerTerms::learn(Index sweep, Index burn_in, DesignAlgebra& algebra) {
+  guide_.learn(sweep, burn_in, std::span(inclusion_sums_).first(design_.norms().size()), algebra);
+}
+
+void MarkerTerms::choose_visits(Rng& rng) {
+  std::vector<Effect> included;
+  for (const auto& [marker, effects] : effects_) included.push_back({marker, 1});
+  guide_.rates.draw({0, design_.norms().size()}, included, rng, visits_);
+  std::erase_if(visits_, [this](Index marker) { return design_.norms()[marker] == 0; });
 }
 
 void MarkerTerms::sweep(const arma::mat& scores, const arma::mat& information, const Prior& prior,
@@ -33,17 +47,19 @@ void MarkerTerms::sweep(const arma::mat& scores, const arma::mat& information, c
     spread_into(design_, information.colptr(entry), information_[entry]);
     mean_information_[entry] = arma::accu(information.col(entry));
   }
-  const Index count = design_.norms().size();
-  for (Index next = 0; next < count;) {
-    const auto active = effects_.lower_bound(next);
-    const Index end =
-        std::min(active == effects_.end() ? count : active->first, next + longest_pass);
-    if (end > next) {
-      next = pass_over({next, end}, algebra, random);
+  choose_visits(random.rng());
+  for (std::span<const Index> rest = visits_; !rest.empty();) {
+    const auto active = effects_.lower_bound(rest[0]);
+    const Index vacant = active == effects_.end()
+                             ? rest.size()
+                             : std::ranges::lower_bound(rest, active->first) - rest.begin();
+    if (vacant > 0) {
+      rest = rest.subspan(pass_over(rest.first(std::min(vacant, longest_pass)), algebra, random));
       continue;
     }
-    const Evidence evidence = examine(next, algebra);
-    decide(next++, evidence, chance_of_a_look({evidence[0], evidence[1]}), random);
+    const Evidence evidence = examine(rest[0], algebra);
+    decide(rest[0], evidence, chance_of_a_look(rest[0], {evidence[0], evidence[1]}), random);
+    rest = rest.subspan(1);
   }
 }
 
@@ -64,27 +80,28 @@ std::array<double, 3> MarkerTerms::odds_of(const Evidence& evidence) const {
           factors[0] * factors[1] / std::sqrt(rest) * std::exp(exponents[2] - excess)};
 }
 
-double MarkerTerms::chance_of_a_look(const Pair& scores) const {
+double MarkerTerms::chance_of_a_look(Index marker, const Pair& scores) const {
   const auto [level, slope, both] = odds_of(
       {scores[0], scores[1], mean_information_[0], mean_information_[1], mean_information_[2]});
-  return std::clamp(4 * (level + slope + both), least_chance_of_a_look, 1.0);
+  return std::clamp(4 * (level + slope + both) / guide_.rates.rate(marker), least_chance_of_a_look,
+                    1.0);
 }
 
-Index MarkerTerms::pass_over(MarkerRange range, DesignAlgebra& algebra, RandomPool& random) {
-  markers_ = design_.usable_in(range);
-  if (markers_.empty()) return range.last;
-  products_.resize(2 * markers_.size());
+Index MarkerTerms::pass_over(std::span<const Index> markers, DesignAlgebra& algebra,
+                             RandomPool& random) {
+  products_.resize(2 * markers.size());
   for (Residual& vector : scores_)
     vector.unprojected.largest = kernels::largest_magnitude(vector.unprojected.values);
-  algebra.subtract_and_score(std::array<std::vector<Effect>, 2>{}, scores_, markers_, products_);
-  for (Index at = 0; at < markers_.size(); ++at) {
+  algebra.subtract_and_score(std::array<std::vector<Effect>, 2>{}, scores_, markers, products_);
+  for (Index at = 0; at < markers.size(); ++at) {
     const double uniform = random.uniform();
-    const double chance = chance_of_a_look({products_[at], products_[markers_.size() + at]});
+    const double chance =
+        chance_of_a_look(markers[at], {products_[at], products_[markers.size() + at]});
     if (uniform >= chance) continue;
-    decide(markers_[at], examine(markers_[at], algebra), chance, random);
-    if (effects_.contains(markers_[at])) return markers_[at] + 1;
+    decide(markers[at], examine(markers[at], algebra), chance, random);
+    if (effects_.contains(markers[at])) return at + 1;
   }
-  return range.last;
+  return markers.size();
 }
 
 MarkerTerms::Pair MarkerTerms::effects_of(Index marker) const {
@@ -110,7 +127,7 @@ MarkerTerms::Evidence MarkerTerms::examine(Index marker, DesignAlgebra& algebra)
 void MarkerTerms::decide(Index marker, const Evidence& evidence, double chance,
                          RandomPool& random) {
   const auto [level, slope, both] = odds_of(evidence);
-  const double total = chance + level + slope + both;
+  const double total = chance * guide_.rates.rate(marker) + level + slope + both;
   const std::array weights{level + slope + both, level + both, slope + both};
   for (const Index part : {0, 1, 2})
     inclusion_sums_[part * design_.norms().size() + marker] += weights[part] / total;
@@ -152,7 +169,7 @@ void MarkerTerms::set(Index marker, const Pair& effects) {
   }
 }
 
-void MarkerTerms::swap_terms(DesignAlgebra& algebra, RandomPool& random) {
+void MarkerTerms::swap_terms(Index sweep, DesignAlgebra& algebra, RandomPool& random) {
   std::vector<std::pair<Index, Index>> active;
   for (const auto& [marker, effects] : effects_) {
     for (const Index term : {0, 1}) {
@@ -160,34 +177,44 @@ void MarkerTerms::swap_terms(DesignAlgebra& algebra, RandomPool& random) {
     }
   }
   for (Index left = swaps_to_try(active.size(), random.uniform()); left > 0; --left) {
-    std::pair<Index, Index>& chosen = active[random.rng().below(active.size())];
-    const Index term = chosen.second;
-    const auto proposal = links_.propose(chosen.first, random.uniform(), algebra);
-    if (!proposal || effects_of(proposal->marker)[term] != 0) continue;
-    // The mean and the precision of the term, beside the marker's other one.
-    const auto conditional = [&](Index marker) {
-      const Evidence evidence = examine(marker, algebra);
-      const double precision = evidence[2 + 2 * term] + 1 / prior_.variances[term];
-      return Pair{(evidence[term] - evidence[3] * effects_of(marker)[1 - term]) / precision,
-                  precision};
-    };
-    const auto set_term = [&](Index marker, double value) {
-      Pair effects = effects_of(marker);
-      effects[term] = value;
-      set(marker, effects);
-    };
-    const auto log_weight = [](const Pair& normal) {
-      return (normal[0] * normal[0] * normal[1] - std::log(normal[1])) / 2;
-    };
-    const Pair here = conditional(chosen.first);
-    set_term(chosen.first, 0);
-    const Pair there = conditional(proposal->marker);
-    const bool moves =
-        proposal->log_ratio + log_weight(there) - log_weight(here) > -random.exponential();
-    if (moves) chosen.first = proposal->marker;
-    const auto [mean, precision] = moves ? there : conditional(chosen.first);
-    set_term(chosen.first, mean + random.normal() / std::sqrt(precision));
+    auto& [marker, term] = active[random.rng().below(active.size())];
+    const auto proposal = links_.propose(marker, random.uniform(), algebra);
+    if (proposal && offer(term, marker, *proposal, algebra, random)) marker = proposal->marker;
   }
+  for (const MarkerSet& proxies : guide_.proxies.sets(sweep)) {
+    for (const Index term : {0, 1}) {
+      const auto has_term = [&](Index marker) { return effects_of(marker)[term] != 0; };
+      if (const auto swap = DistantSwap::among(proxies, has_term, random.rng()))
+        offer(term, swap->from, {swap->to, swap->log_ratio}, algebra, random);
+    }
+  }
+}
+
+bool MarkerTerms::offer(Index term, Index from, MarkerLinks::Proposal to, DesignAlgebra& algebra,
+                        RandomPool& random) {
+  if (effects_of(to.marker)[term] != 0) return false;
+  // The mean and the precision of the term, beside the marker's other one.
+  const auto conditional = [&](Index marker) {
+    const Evidence evidence = examine(marker, algebra);
+    const double precision = evidence[2 + 2 * term] + 1 / prior_.variances[term];
+    return Pair{(evidence[term] - evidence[3] * effects_of(marker)[1 - term]) / precision,
+                precision};
+  };
+  const auto set_term = [&](Index marker, double value) {
+    Pair effects = effects_of(marker);
+    effects[term] = value;
+    set(marker, effects);
+  };
+  const auto log_weight = [](const Pair& normal) {
+    return (normal[0] * normal[0] * normal[1] - std::log(normal[1])) / 2;
+  };
+  const Pair here = conditional(from);
+  set_term(from, 0);
+  const Pair there = conditional(to.marker);
+  const bool moves = to.log_ratio + log_weight(there) - log_weight(here) > -random.exponential();
+  const auto [mean, precision] = moves ? there : conditional(from);
+  set_term(moves ? to.marker : from, mean + random.normal() / std::sqrt(precision));
+  return moves;
 }
 
 arma::mat MarkerTerms::genetic_values() const {
@@ -202,6 +229,7 @@ void MarkerTerms::save(Snapshot& snapshot) const {
   snapshot["levels"].assign_range(genetic_[0].values);
   snapshot["slopes"].assign_range(genetic_[1].values);
   snapshot["inclusion_sums"] = inclusion_sums_;
+  guide_.save(snapshot);
 }
 
 void MarkerTerms::load(const Snapshot& snapshot) {
@@ -211,6 +239,7 @@ void MarkerTerms::load(const Snapshot& snapshot) {
   std::ranges::copy(snapshot.at("levels"), genetic_[0].values.begin());
   std::ranges::copy(snapshot.at("slopes"), genetic_[1].values.begin());
   inclusion_sums_ = snapshot.at("inclusion_sums");
+  guide_.load(snapshot);
 }
 
 }  // namespace winnow

@@ -6,6 +6,7 @@
 #include "engine/parallel/job.hpp"
 #include "engine/random_pool.hpp"
 #include "engine/sampling/marker_links.hpp"
+#include "engine/sampling/sweep_guide.hpp"
 
 namespace winnow {
 
@@ -23,14 +24,17 @@ class MarkerTerms {
     Pair variances;
   };
 
-  explicit MarkerTerms(const Design& design);
+  MarkerTerms(const Design& design, const Partition& regions);
+
+  /// As a SweepGuide does. Without this, every marker is visited.
+  void learn(Index sweep, Index burn_in, DesignAlgebra& algebra);
 
   /// The individuals' scores and information are as a MixedModel has them, over the residual
   /// variance.
   void sweep(const arma::mat& scores, const arma::mat& information, const Prior& prior,
              DesignAlgebra& algebra, RandomPool& random);
-  /// After that: offers single terms to linked markers.
-  void swap_terms(DesignAlgebra& algebra, RandomPool& random);
+  /// After that: offers single terms to linked markers, near and far.
+  void swap_terms(Index sweep, DesignAlgebra& algebra, RandomPool& random);
 
   /// Of the markers that have any.
   const std::map<Index, Pair>& effects() const { return effects_; }
@@ -48,10 +52,13 @@ class MarkerTerms {
   using Evidence = std::array<double, 5>;
   /// Against no effects, for the level alone, the slope alone, and both.
   std::array<double, 3> odds_of(const Evidence& evidence) const;
-  double chance_of_a_look(const Pair& scores) const;
-  /// Goes through markers without effects until one gets some. Returns the one after the last that
-  /// it saw.
-  Index pass_over(MarkerRange range, DesignAlgebra& algebra, RandomPool& random);
+  double chance_of_a_look(Index marker, const Pair& scores) const;
+  void choose_visits(Rng& rng);
+  /// Goes through markers without effects until one gets some. Returns how many it saw.
+  Index pass_over(std::span<const Index> markers, DesignAlgebra& algebra, RandomPool& random);
+  /// Says whether the term moved.
+  bool offer(Index term, Index from, MarkerLinks::Proposal to, DesignAlgebra& algebra,
+             RandomPool& random);
   /// Fetches its column. The scores leave its own effects out.
   Evidence examine(Index marker, DesignAlgebra& algebra);
   /// These are for the marker that was examined last.
@@ -68,8 +75,9 @@ class MarkerTerms {
   std::array<double, 3> mean_information_{};  ///< times the individuals
   Residual column_;
   MarkerLinks links_;
+  SweepGuide guide_;
   std::vector<double> inclusion_sums_;
-  std::vector<Index> markers_;
+  std::vector<Index> visits_;
   std::vector<double> products_;
 };
 

@@ -19,7 +19,7 @@ class MixedChain final : public CurveChain {
         options_(options),
         curves_(trait),
         model_(curves_.model()),
-        markers_(analysis.design()),
+        markers_(analysis.design(), analysis.regions()),
         inclusion_(priors.beta(
             "inclusion_probability", 1,
             std::max(static_cast<double>(analysis.design().usable_markers()) / priors.qtl, 2.0))),
@@ -54,13 +54,15 @@ class MixedChain final : public CurveChain {
   void advance(Index worker) override {
     RandomPool random(Rng(options_.seed, Stream::sweep, options_.chain, sweeps_));
     DesignAlgebra& algebra = analysis_.sweeper(worker).algebra();
+    const bool is_informed = analysis_.sampler() == Sampler::informed;
+    if (is_informed) markers_.learn(sweeps_, options_.burn_in, algebra);
     if (sweeps_ == options_.burn_in) std::ranges::fill(markers_.inclusion_sums(), 0);
     const MixedModel::Weights weights = model_.weights(ratio());
     markers_.sweep(
         model_.scores(weights, model_.left(model_.less(markers_.genetic_values()), fixed_)) /
             noise_,
         weights.information / noise_, prior_, algebra, random);
-    if (analysis_.sampler() == Sampler::informed) markers_.swap_terms(algebra, random);
+    if (is_informed) markers_.swap_terms(sweeps_, algebra, random);
     draw_variances(weights, random);
     const std::array counts = draw_prior(random.rng());
     if (sweeps_ >= options_.burn_in) keep(counts);

@@ -82,16 +82,20 @@ MixedModel::Fit MixedModel::fit(const Weights& weights, const Sums& sums,
   arma::mat information = gram_;
   if (!penalty.empty()) information += penalty;
   const arma::mat random = times(weights.spread, sums.own);
-  arma::vec scores = sums.fixed;
-  arma::mat weighted(arma::size(crossed_[0]), arma::fill::none);
-  for (const Index term : {0, 1}) {
-    for (Index column = 0; column < weighted.n_cols; ++column) {
-      weighted.col(column) = crossed_[0].col(column) % weights.spread.col(term) +
-                             crossed_[1].col(column) % weights.spread.col(term + 1);
-    }
-    information -= crossed_[term].t() * weighted;
-    scores -= crossed_[term].t() * random.col(term);
+  const arma::vec scores =
+      sums.fixed - crossed_[0].t() * random.col(0) - crossed_[1].t() * random.col(1);
+  // The spreads' Cholesky factors turn their sum into a symmetric product, at half the cost.
+  const arma::vec level = arma::sqrt(weights.spread.col(0));
+  const arma::vec shared = weights.spread.col(1) / arma::clamp(level, 1e-150, INFINITY);
+  const arma::vec slope =
+      arma::sqrt(arma::clamp(weights.spread.col(2) - arma::square(shared), 0, INFINITY));
+  arma::mat weighted(2 * level.size(), gram_.n_cols, arma::fill::none);
+  for (Index column = 0; column < weighted.n_cols; ++column) {
+    weighted.col(column).head(level.size()) =
+        crossed_[0].col(column) % level + crossed_[1].col(column) % shared;
+    weighted.col(column).tail(level.size()) = crossed_[1].col(column) % slope;
   }
+  information -= arma::mat(weighted.t() * weighted);
   Fit found;
   if (!arma::chol(found.root, arma::symmatu(information)) ||
       arma::any(arma::square(found.root.diag()) < 1e-13 * information.diag()))

@@ -1,9 +1,6 @@
-#include <bit>
-
 #include "engine/priors/spike_slab_sampler.hpp"
 #include "engine/sampling/collapsed_slab.hpp"
-#include "engine/sampling/proxy_sets.hpp"
-#include "engine/sampling/visit_rates.hpp"
+#include "engine/sampling/sweep_guide.hpp"
 
 namespace winnow {
 namespace {
@@ -12,32 +9,32 @@ namespace {
 class InformedSpikeSlab final : public SpikeSlabSampler {
  public:
   InformedSpikeSlab(const PriorOptions& options, Analysis& analysis)
-      : SpikeSlabSampler(options, analysis),
-        regions_(analysis.regions()),
-        rates_(regions_.markers()) {}
+      : SpikeSlabSampler(options, analysis), guide_(analysis.regions(), near) {}
 
   const Grid& begin_sweep(const SweepContext& context) override {
-    if (context.sweep <= context.burn_in) learn(context);
+    guide_.learn(context.sweep, context.burn_in, context.tally->inclusions(), *context.algebra);
     moves_.prepare(1, slab(), context.residual_variance);
     return SpikeSlabSampler::begin_sweep(context);
   }
 
   void choose_visits(MarkerRange range, std::span<const Effect> effects,
                      std::vector<Index>& visits) override {
-    rates_.draw(range, effects, *context().rng, visits);
+    guide_.rates.draw(range, effects, *context().rng, visits);
   }
 
   void decide(Window& window) override {
     open(window);
     for (Index at = 0; at < window.size(); ++at)
-      prior_odds_[at] /= rates_.rate(window.markers()[at]);
+      prior_odds_[at] /= guide_.rates.rate(window.markers()[at]);
     for (Positions part = window.next_neighbourhood(); part.size() > 0;
          part = window.next_neighbourhood())
       moves_.move(candidates_in(window, part), *context().rng);
     context().tally->add(window.markers(), estimates_);
   }
 
-  std::span<const MarkerSet> extra_sets() const override { return proxies_.sets(context().sweep); }
+  std::span<const MarkerSet> extra_sets() const override {
+    return guide_.proxies.sets(context().sweep);
+  }
 
   /// Its estimates are not tallied: the windows have covered every marker once.
   void decide_set(Window& window) override {
@@ -47,28 +44,17 @@ class InformedSpikeSlab final : public SpikeSlabSampler {
 
   void save(Snapshot& snapshot) const override {
     SpikeSlabSampler::save(snapshot);
-    rates_.save(snapshot);
-    proxies_.save(snapshot);
+    guide_.save(snapshot);
   }
 
   void load(const Snapshot& snapshot) override {
     SpikeSlabSampler::load(snapshot);
-    rates_.load(snapshot);
-    proxies_.load(snapshot);
+    guide_.load(snapshot);
   }
 
  private:
-  void learn(const SweepContext& context) {
-    constexpr Index first_lesson = 16;
-    const Index sweep = context.sweep;
-    if (sweep >= first_lesson && (sweep == context.burn_in || std::has_single_bit(sweep)))
-      rates_.learn(context.tally->inclusions(), sweep, regions_);
-    if (ProxySets::is_time_to_learn(sweep, context.burn_in)) {
-      constexpr Index near = 32;  // markers; so close, one of the grids has both in a neighbourhood
-      proxies_.learn(likely_leads(context.tally->inclusions(), sweep, regions_), near,
-                     *context.algebra);
-    }
-  }
+  /// Markers. So close, one of the grids has both in a neighbourhood.
+  static constexpr Index near = 32;
 
   void open(const Window& window) {
     estimates_.reset(window.size());
@@ -92,9 +78,7 @@ class InformedSpikeSlab final : public SpikeSlabSampler {
             .credit = estimates_.pointers(first)};
   }
 
-  const Partition& regions_;
-  VisitRates rates_;
-  ProxySets proxies_;
+  SweepGuide guide_;
   CollapsedSlab moves_;
   std::vector<double> prior_odds_;
   MarkerEstimates estimates_;

@@ -6,7 +6,6 @@
 namespace winnow {
 
 MarkerLinks::Links MarkerLinks::links_of(Index marker, DesignAlgebra& algebra) {
-  constexpr Index reach = 24;
   constexpr double least_linkage = 0.4;
   const std::span norms = algebra.design().norms();
   links_.resize(norms.size());

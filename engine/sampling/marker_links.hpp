@@ -10,6 +10,8 @@ namespace winnow {
 /// linkage, the likelier.
 class MarkerLinks {
  public:
+  static constexpr Index reach = 24;  ///< markers on either side
+
   /// With `group_of`, only neighbours in other groups count.
   explicit MarkerLinks(std::span<const Index> group_of = {}) : group_of_(group_of) {}
 

@@ -85,12 +85,13 @@ BOOST_AUTO_TEST_CASE(the_mixed_model_keeps_its_prior_with_one_to_three_visits) {
 
     const LevelAndSlope curves(trait);
     const double unit = curves.model().unit();
-    const auto chain = mixed_chain(analysis, trait, priors, {1, replicate, 1000, false});
+    const auto chain = mixed_chain(analysis, trait, priors, {1, replicate, 0, false});
     Snapshot state = chain->save();
     state["residual_variance"] = {noise / (unit * unit)};
     state["covariance"] = flat(covariance / (unit * unit));
     state["slab_variances"] = flat(slabs / (unit * unit));
     state["odds"] = flat(odds);
+    state["visit_levels"] = flat(arma::round(arma::linspace(50, 255, markers)));
     // The mean curve's functions are orthogonal, and must give back what centring took away.
     const arma::vec zero = arma::zeros(state["fixed"].size());
     const arma::vec mean(curves.describe(zero).at("curve_mean"));

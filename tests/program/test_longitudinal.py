@@ -292,3 +292,15 @@ def test_refusals():
     assert "not extrapolated" in fault(records, "--times", 0)
     assert "add --two-step" in fault(records, "--model", "bayes-r")
     assert "add --two-step" in fault(records, "--epistasis")
+
+
+def test_distant_copies_share_a_level_and_a_slope():
+    rng = np.random.default_rng(3)
+    calls = rng.binomial(2, 0.5, (300, 1200))
+    copies = [100, 101, 1100]
+    calls[:, copies] = calls[:, [100]]
+    write_geno("geno.csv", calls)
+    curves = autoregressive(rng, 300) + calls[:, [100]] * np.linspace(0, 2, 12)
+    winnow("fit", *wide_table(curves)[:-2], "--iterations", 3000)
+    for pips in stored("winnow", "markers/pip").reshape(2, -1)[:, copies]:
+        assert pips / pips.sum() == pytest.approx([1 / 3] * 3, abs=0.06)
