@@ -55,7 +55,8 @@ class ColumnAlgebra {
   virtual void subtract(std::span<const ColumnStep> steps, RowVector& vector) = 0;
 
   /// For at most `most_rounded_steps` stored columns. Each term is rounded to the
-  /// `rounding_unit()`, so that parts of a sum add up to the same bits in any order.
+  /// `rounding_unit()`, or up to 16 bits finer if the algebra has means, so that parts of a sum add
+  /// up to the same bits in any order.
   virtual void subtract_rounded(std::span<const ColumnStep> steps, double unit,
                                 RowVector& vector) = 0;
 

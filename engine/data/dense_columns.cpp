@@ -118,8 +118,9 @@ class DenseColumns<Stored>::Algebra final : public ColumnAlgebra {
     const Stored* from = columns_.values(step.column.slot) + first;
     const double mean = step.column.mean * one;
     if constexpr (is_decimal) {
-      if (columns_.complete_[step.column.slot]) {
-        // Whole numbers of 16 bits times a factor that is rounded this much finer are exact.
+      if (columns_.complete_[step.column.slot] && !means_.empty()) {
+        // About its own mean a column is whole numbers of 16 bits, whose products with a factor
+        // that is rounded so much finer are exact.
         const double fine = unit * 0x1p-16;
         const double factor = kernels::round_to(step.step / one, fine);
         const auto centre = static_cast<std::int32_t>(std::lround(mean));

@@ -100,7 +100,7 @@ def test_neighbours_hold_one_copy_where_two_would_not_fit(kind):
     words = simulate("sim", individuals=16_001 if kind == "calls" else 1501, missing_rate=0.01,
                      markers=6000 if kind == "calls" else 1200, qtl=3)
     if kind == "dosages":
-        words[:2] = ["--geno", write_geno("dosages.csv", 0.5 * read_calls("sim"))]
+        words[:2] = ["--geno", write_geno("dosages.csv", read_calls("sim") / 3)]
     words = ["fit", *words, "--iterations", 10, "--threads", 1]
     winnow(*words, "--out", "one")
     expected = re.search(r"memory: (\d+) MB", winnow(*words, "--dry-run", ranks=2).stdout)[1]
