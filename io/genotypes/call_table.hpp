@@ -31,7 +31,7 @@ class CallTable {
 
   bool is_by_marker = false;
   bool is_cross = false;
-  bool has_gap_alleles = false;  ///< whether "-" is one at every marker
+  bool has_gap_alleles = false;  ///< whether "-" is an allele at every marker, as in a ped file
   Roster roster;
   /// Until the calls are read, a HapMap marker's allele is the list that it declares.
   MarkerTable markers;
