@@ -47,7 +47,7 @@ plant_mistake(relocating_without_visit_rates
 
 plant_mistake(splitting_without_counting_members
   collapsed_slab_tests engine/sampling/collapsed_slab.cpp
-  "if (log_ratio + seconds.log_total()" "if (log_ratio + std::log(count + 1) + seconds.log_total()")
+  "static_cast<double>(count + 1)" "static_cast<double>(0 * count + 1)")
 
 plant_mistake(drawing_linked_effects_independently
   geweke_tests/informed_spike_slab_keeps_its_prior engine/sampling/collapsed_slab.cpp

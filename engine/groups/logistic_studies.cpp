@@ -17,9 +17,9 @@ constexpr double liability_variance = std::numbers::pi * std::numbers::pi / 3;
 /// the study.
 class WeightedStudy {
  public:
-  WeightedStudy(const Design& design, const Trait& trait, double covariate_variance)
+  WeightedStudy(const Design& design, const Trait& trait, std::optional<double> fixed_variance)
       : trait_(trait),
-        covariate_variance_(covariate_variance),
+        fixed_variance_(fixed_variance),
         rows_(trait.rows, design.genotypes().columns->rows()),
         coordinates_(trait.covariates.columns()),
         genetic_(design.zero_residual()),
@@ -70,7 +70,8 @@ class WeightedStudy {
       fixed_[at] = (fixed_[at] - genetic_.unprojected.values[trait_.rows[at]]) *
                    (1 - 2 * trait_.observed[at]);
     }
-    squares += kernels::dot(coordinates_, coordinates_.data()) * prior_precision();
+    for (Index column = 0; column < coordinates_.size(); ++column)
+      squares += coordinates_[column] * coordinates_[column] * prior_precision(column);
     const auto log_density = [&](double factor) {
       kernels::for_each(fixed_.size(), [=, losses = own_gradient_.data(),
                                         against = fixed_.data()](Index at) {
@@ -131,8 +132,20 @@ class WeightedStudy {
   }
 
  private:
-  double prior_precision() const {
-    return 1 / (covariate_variance_ * static_cast<double>(rows_.size()));
+  double prior_precision(Index column) const {
+    constexpr double of_intercept = 100;
+    return 1 / (fixed_variance_.value_or(column == 0 ? of_intercept : covariate_variance_) *
+                static_cast<double>(rows_.size()));
+  }
+
+  /// It is learnt because a wide prior on many covariates favours huge log odds, which only false
+  /// markers can bear out.
+  void draw_covariate_variance(Rng& rng) {
+    const std::span own = std::span(coordinates_).subspan(1);
+    if (own.empty() || fixed_variance_) return;
+    const double squares = kernels::dot(own, own.data()) / static_cast<double>(rows_.size());
+    covariate_variance_ =
+        rng.inverse_gamma(1 + static_cast<double>(own.size()) / 2, 1 + squares / 2);
   }
 
   void sum_fixed_terms() {
@@ -143,6 +156,7 @@ class WeightedStudy {
 
   /// Also takes them out of the gradient.
   void draw_coordinates(RandomPool& random) {
+    draw_covariate_variance(random.rng());
     const CovariateBasis& basis = trait_.covariates;
     const Index columns = basis.columns();
     double* precision = factor_.reset(columns);
@@ -154,7 +168,7 @@ class WeightedStudy {
       weigh(row);
       for (Index column = 0; column <= row; ++column)
         precision[row * columns + column] = kernels::dot(fixed_, basis.direction(column).data());
-      precision[row * columns + row] += prior_precision();
+      precision[row * columns + row] += prior_precision(row);
       coordinates_[row] = kernels::dot(own_gradient_, basis.direction(row).data());
     }
     factor_.factor();
@@ -168,7 +182,8 @@ class WeightedStudy {
   }
 
   const Trait& trait_;
-  double covariate_variance_;  ///< in the prior of a standardised, uncorrelated one
+  std::optional<double> fixed_variance_;  ///< of the intercept and the covariates alike
+  double covariate_variance_ = 1;         ///< in the prior of a standardised, uncorrelated one
   RowSet rows_;
   std::vector<double> coordinates_;  ///< along the covariates' basis
   Residual genetic_;                 ///< minus X b, in every row of the Design
@@ -188,7 +203,7 @@ class WeightedStudy {
 class LogisticStudies final : public GroupLikelihood {
  public:
   LogisticStudies(const GroupLayout& layout, std::span<const Trait> studies,
-                  const InverseWishartPrior& prior, double covariate_variance)
+                  const InverseWishartPrior& prior, std::optional<double> covariate_variance)
       : GroupLikelihood(layout, studies.size(), prior),
         gradients_(studies.size(), layout.design().zero_residual()),
         no_changes_(studies.size()),
@@ -367,7 +382,7 @@ std::unique_ptr<GroupLikelihood> logistic_studies(const GroupLayout& layout,
                                            learns_covariance
                                                ? covariance_prior(options, true, studies.size())
                                                : InverseWishartPrior{.fixed = liability_variance},
-                                           fixed.empty() ? 100 : fixed[0]);
+                                           fixed.empty() ? std::nullopt : std::optional(fixed[0]));
 }
 
 }  // namespace winnow

@@ -47,7 +47,7 @@ struct Mimicry {
   arma::mat columns = normals(100, size, rng);
   arma::mat traits = normals(100, responses, rng);
   arma::mat gram;
-  arma::vec prior_odds{0.02, 1, 1, 0.5, 2, 0.1};
+  arma::vec prior_odds{1e-6, 1e-3, 1e-3, 5e-4, 10, 0.1};
 };
 
 }  // namespace collapsed_slab_tests
@@ -55,7 +55,7 @@ struct Mimicry {
 BOOST_FIXTURE_TEST_SUITE(collapsed_slab_tests, Mimicry)
 
 BOOST_AUTO_TEST_CASE(sets_are_visited_as_often_as_they_are_likely) {
-  constexpr Index steps = 300'000;
+  constexpr Index steps = 3'000'000;
   const arma::fmat rounded = arma::conv_to<arma::fmat>::from(gram);
   const arma::vec norms = gram.diag();
   const arma::mat first_scores = columns.t() * traits;
@@ -81,12 +81,12 @@ BOOST_AUTO_TEST_CASE(sets_are_visited_as_often_as_they_are_likely) {
 
   const arma::vec expected = probabilities();
   BOOST_REQUIRE(std::min(expected[0b001], expected[0b110]) > 0.05);
-  BOOST_CHECK_SMALL(arma::abs(shares - expected).max(), 0.005);
+  BOOST_CHECK_LT(arma::abs(shares - expected).max(), 0.005);
   for (Index at = 0; at < size; ++at) {
     double inclusion = 0;
     for (Index set = 0; set < expected.size(); ++set)
       inclusion += (set >> at & 1) != 0 ? expected[set] : 0;
-    BOOST_CHECK_SMALL(estimates.pointers().inclusions[at] / steps - inclusion, 0.005);
+    BOOST_CHECK_LT(std::abs(estimates.pointers().inclusions[at] / steps - inclusion), 0.005);
   }
 }
 

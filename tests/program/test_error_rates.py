@@ -53,7 +53,8 @@ METHODS = {
     "logistic lasso":
     Method("fit --model lasso --tune bic --lambda-min-ratio 0.2 --permutations 19",
            True), "Bayesian FDR":
-    Method("fit", column="selected"), "single split":
+    Method("fit", column="selected"), "Bayesian FDR, binary trait":
+    Method("fit --iterations 1000", True, "selected"), "single split":
     Method("select --by split", column="selected"), "single split, binary trait":
     Method("select --by split", True, "selected"), "multi-split":
     Method("select --replicates 20 --folds 3", column="selected"), "stability":

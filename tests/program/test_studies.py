@@ -6,9 +6,9 @@ import pytest
 from scipy import special
 
 from optimality import MIXTURES, violation, write_groups
-from support import (DATA, Study, centred, column, mostly_long, needs_real_data, read_calls,
-                     real_data, reference, refusal, rows, simulated_studies, stored, table_bytes,
-                     winnow, write_columns, write_geno, write_plink, write_table)
+from support import (DATA, Study, centred, column, mostly_long, needs_real_data, parameter,
+                     read_calls, real_data, reference, refusal, rows, simulated_studies, stored,
+                     table_bytes, winnow, write_columns, write_geno, write_plink, write_table)
 
 
 def bim_of(prefix):
@@ -245,6 +245,21 @@ def test_six_markers_tell_namesakes_from_shared_individuals():
     words = ["fit", "--model", "lasso", "--lambda", 0.001, "--study", f"a,{breast}", "--study"]
     winnow(*words, "b,geno.csv,pheno.csv")
     assert "would count twice" in refusal(*words, f"b,{breast}")
+
+
+def test_the_covariates_variance_is_learnt():
+    rng = np.random.default_rng(4)
+    fixed = np.linalg.qr(centred(rng.normal(size=(30, 2))))[0] * np.sqrt(30)
+    y = 1 * (rng.random(30) < special.expit(fixed @ [2, -0.5]))
+    winnow("fit", "--geno", write_geno("x.csv", rng.binomial(2, 0.4, (30, 2))), "--trait", "y",
+           "--pheno", write_columns("y.csv", y=y, a=fixed[:, 0], b=fixed[:, 1]), "--covar-name",
+           "a,b", "--iterations", 20_000, "--fix", "inclusion_probability=1e-9")
+    grid = np.stack(np.meshgrid(*[np.linspace(-7, 7, 57)] * 3), -1).reshape(-1, 3)
+    log_odds = grid[:, :1] + grid[:, 1:] @ fixed.T
+    posterior = special.softmax((y * log_odds - np.logaddexp(0, log_odds)).sum(axis=1) -
+                                grid[:, 0]**2 / 200 - 2 * np.log(2 + (grid[:, 1:]**2).sum(axis=1)))
+    assert [parameter("winnow", name) for name in "ab"] == pytest.approx(posterior @ grid[:, 1:],
+                                                                         abs=0.015)
 
 
 def test_a_binary_trait_is_logistic_whatever_is_fitted_beside_it():
