@@ -16,12 +16,13 @@ void LimbVector::assign(std::span<const double> values, bool is_fine) {
       1, std::ilogb(std::max(largest_magnitude(values), 1e-250)) + 2 - 8 * static_cast<int>(count));
   for (Index limb = 0; limb < count; ++limb) {
     // With 128 added to each byte, the sum's low bits hold the limbs; the top one may need 9 bits.
-    for_each(rows_, [from = values.data(), to = &limbs_[limb * rows_], scale = 1 / unit_,
-                     shift = 8 * limb, offset = 0x1p52 + (is_fine ? 0x8080'8080'8080 : 0x80'8080),
-                     mask = limb + 1 < count ? 0xffU : 0x1ffU](Index row) {
-      const auto bits = std::bit_cast<std::uint64_t>(from[row] * scale + offset);
-      to[row] = static_cast<std::int16_t>((bits >> shift & mask) - 128);
-    });
+    for_each(rows_,
+             [from = values.data(), to = &limbs_[limb * rows_], scale = 1 / unit_, shift = 8 * limb,
+              offset = 0x1p52 + (is_fine ? 0x8080'8080'8080p0 : 0x80'8080p0),
+              mask = limb + 1 < count ? 0xffU : 0x1ffU](Index row) {
+               const auto bits = std::bit_cast<std::uint64_t>(from[row] * scale + offset);
+               to[row] = static_cast<std::int16_t>((bits >> shift & mask) - 128);
+             });
   }
 }
 

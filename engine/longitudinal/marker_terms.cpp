@@ -32,6 +32,7 @@ void MarkerTerms::learn(Index sweep, Index burn_in, DesignAlgebra& algebra) {
 
 void MarkerTerms::choose_visits(Rng& rng) {
   std::vector<Effect> included;
+  included.reserve(effects_.size());
   for (const auto& [marker, effects] : effects_) included.push_back({marker, 1});
   guide_.rates.draw({0, design_.norms().size()}, included, rng, visits_);
   std::erase_if(visits_, [this](Index marker) { return design_.norms()[marker] == 0; });

@@ -253,7 +253,8 @@ void CollapsedSlab::flip_each(Rng& rng) {
       if (rng.uniform() * odds_[at] >= 1) continue;
       remove(at);
     } else {
-      if ((none_entered *= std::max(1 - odds_[at], 0.0)) >= clock) continue;
+      none_entered *= std::max(1 - odds_[at], 0.0);
+      if (none_entered >= clock) continue;
       add(at);
       clock = rng.uniform();
       none_entered = 1;
