@@ -58,7 +58,8 @@ Index bytes_of_fit(const Shape& shape, const FitOptions& fit, Index genotype_byt
            WindowGram::bytes_for(shape.individuals, markers, false);
   // The cache of X'X fills as markers come and go.
   const Index rows = std::min(markers, 3 * jobs * std::min<Index>(fit.schedule.last_length, 8000));
-  return lent + of_jobs + 130 * markers +
+  const bool has_layout_of_singles = fit.samples_rows() && !fit.selects_groups();
+  return lent + of_jobs + (has_layout_of_singles ? 280 : 130) * markers +
          std::min(AnalysisOptions{}.cache_bytes + genotype_bytes / 20, 3500 * rows);
 }
 
