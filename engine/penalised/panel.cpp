@@ -1,7 +1,10 @@
 #include "engine/penalised/panel.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <ranges>
+
+#include "engine/data/among.hpp"
+#include "engine/indices.hpp"
 
 namespace winnow {
 
@@ -23,18 +26,25 @@ void PanelWindow::drop(const std::function<bool(Index)>& is_dropped_group) {
   }
   if (kept.size() == size()) return;
   std::erase_if(pieces_, [&](const Piece& piece) { return is_dropped_group(piece.group); });
-  for (Index at = 0; at < kept.size(); ++at) {
-    columns_[at] = columns_[kept[at]];
+  const std::span known(kept.begin(), std::ranges::lower_bound(kept, sorted_.size()));
+  for (Index at = 0; at < known.size(); ++at) {
     for (Index k = 0; k < curvatures_; ++k) {
-      std::ranges::transform(kept, &gram_[k * response_stride_ + at * stride_],
-                             [from = row(kept[at], k)](Index other) { return from[other]; });
+      std::ranges::transform(known, &gram_[k * response_stride_ + at * stride_],
+                             [from = row(known[at], k)](Index other) { return from[other]; });
     }
   }
-  columns_.resize(kept.size());
+  columns_ = among(columns_, kept);
   for (Index& position : positions_) position = new_position[position];
   std::erase(positions_, gone);
-  sorted_.resize(size());
-  std::ranges::transform(positions_, sorted_.begin(), [&](Index at) { return columns_[at]; });
+  sorted_ = among(columns_, positions_);
+}
+
+PanelWindow PanelWindow::cut_at(Index start, const Grouping& grouping) {
+  PanelWindow later = *this;
+  later.start_ = start;
+  later.drop([&](Index group) { return grouping[group][0] < start; });
+  drop([&](Index group) { return grouping[group][0] >= start; });
+  return later;
 }
 
 void PanelWindow::forget_gram() {
@@ -84,53 +94,71 @@ void PanelWindow::complete(Regressors& regressors, Loss& loss) {
 }
 
 void Panel::add(std::span<const Index> groups) {
-  const Index first = groups_.size();
-  groups_.append_range(groups);
-  list_columns();
-  if (!is_windowed_ && columns_.size() > most_in_one_window_) {
+  std::vector<Index> entrants(std::from_range, groups);
+  Index size = columns_.size();
+  for (const Index group : groups) size += grouping_[group].size();
+  if (!is_windowed_ && size > most_in_one_window_) {
     is_windowed_ = true;
     windows_.clear();
+    entrants.append_range(groups_);
   }
-  for (const Index group : std::span(groups_).subspan(windows_.empty() ? 0 : first)) place(group);
+  std::ranges::sort(entrants, {}, [this](Index group) { return grouping_[group][0]; });
+  for (const Index group : entrants) {
+    if (is_windowed_) {
+      place(group);
+    } else {
+      (windows_.empty() ? windows_.emplace_back(0) : windows_[0]).add(group, grouping_[group]);
+    }
+  }
+  list_columns();
 }
 
 void Panel::place(Index group) {
   const std::span members = grouping_[group];
-  const Index limit = is_windowed_ ? window_size_ : most_in_one_window_;
-  if (windows_.empty() || windows_.back().size() + members.size() > limit ||
-      is_split(grouping_[windows_.back().pieces().front().group].size())) {
-    windows_.emplace_back();
+  auto next = std::ranges::upper_bound(windows_, members[0], {}, &PanelWindow::start);
+  if (next != windows_.begin() && !is_split(members.size())) {
+    PanelWindow& window = next[-1];
+    const bool is_shared = !is_split(grouping_[window.pieces()[0].group].size());
+    if (is_shared && window.size() + members.size() <= window_size_)
+      return window.add(group, members);
+    if (const Index middle = middle_of(window, members[0]); middle > window.start()) {
+      windows_.insert(next, window.cut_at(middle, grouping_));
+      return place(group);
+    }
   }
-  for (Index first = 0; first < members.size(); first += limit) {
-    if (first > 0) windows_.emplace_back();
-    windows_.back().add(group, members.subspan(first, std::min(limit, members.size() - first)));
+  for (const auto piece : members | std::views::chunk(window_size_)) {
+    next = windows_.emplace(next, members[0]);
+    next++->add(group, piece);
   }
+}
+
+Index Panel::middle_of(const PanelWindow& window, Index entrant) const {
+  std::vector<Index> starts;
+  for (const auto& piece : window.pieces()) starts.push_back(grouping_[piece.group][0]);
+  std::ranges::sort(starts);
+  return starts.size() > 1 && entrant < starts.back() ? starts[starts.size() / 2] : 0;
 }
 
 void Panel::drop(const std::function<bool(Index)>& is_dropped_group) {
   for (PanelWindow& window : windows_) window.drop(is_dropped_group);
   std::erase_if(windows_, [](const PanelWindow& window) { return window.size() == 0; });
-  std::erase_if(groups_, is_dropped_group);
-  ranges_.clear();
-  order_.clear();
-  columns_.clear();
   list_columns();
 }
 
 void Panel::list_columns() {
-  for (const Index group : std::span(groups_).subspan(ranges_.size())) {
-    const std::span members = grouping_[group];
-    ranges_.push_back({columns_.size(), columns_.size() + members.size()});
-    columns_.append_range(members);
+  groups_.clear();
+  ranges_.clear();
+  columns_.clear();
+  for (const PanelWindow& window : windows_) {
+    for (const auto& [group, size] : window.pieces()) {
+      if (!groups_.empty() && groups_.back() == group) continue;
+      groups_.push_back(group);
+      ranges_.push_back({columns_.size(), columns_.size() + grouping_[group].size()});
+      columns_.append_range(grouping_[group]);
+    }
   }
-  const auto listed = std::ssize(order_);
-  order_.resize(columns_.size());
-  const auto by_column = [this](Index first, Index second) {
-    return columns_[first] < columns_[second];
-  };
-  std::iota(order_.begin() + listed, order_.end(), listed);
-  std::sort(order_.begin() + listed, order_.end(), by_column);
-  std::ranges::inplace_merge(order_, order_.begin() + listed, by_column);
+  order_ = indices_below(columns_.size());
+  std::ranges::sort(order_, {}, [this](Index at) { return columns_[at]; });
 }
 
 void Panel::complete(Regressors& regressors, Loss& loss, bool is_outdated) {

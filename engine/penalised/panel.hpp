@@ -19,6 +19,10 @@ class PanelWindow {
     Index size;
   };
 
+  /// It is for the groups whose first column is `start` or later.
+  explicit PanelWindow(Index start) : start_(start) {}
+
+  Index start() const { return start_; }
   std::span<const Piece> pieces() const { return pieces_; }
   Index size() const { return columns_.size(); }
   std::span<const Index> columns() const { return columns_; }
@@ -40,6 +44,8 @@ class PanelWindow {
 
   void add(Index group, std::span<const Index> columns);
   void drop(const std::function<bool(Index)>& is_dropped_group);
+  /// Gives away the groups whose first column is `start` or later.
+  PanelWindow cut_at(Index start, const Grouping& grouping);
   void forget_gram();
   /// Computes the rows that are new. Collective over the team.
   void complete(Regressors& regressors, Loss& loss);
@@ -47,6 +53,7 @@ class PanelWindow {
  private:
   void widen();
 
+  Index start_;
   std::vector<Piece> pieces_;
   std::vector<Index> columns_;
   std::vector<Index> sorted_;  ///< only those whose rows are known
@@ -58,7 +65,8 @@ class PanelWindow {
 };
 
 /// The groups that a solver works on. While they are few they form one window, and sweeps never
-/// touch individuals; beyond, they form short windows, and a wide group fills several.
+/// touch individuals; beyond, they form short windows along the map, so that linked markers are
+/// solved together, and a wide group fills several.
 class Panel {
  public:
   /// Keeps a reference to the grouping.
@@ -82,6 +90,8 @@ class Panel {
 
  private:
   void place(Index group);
+  /// Where to cut a full window; 0 if the entrant had better start a new one.
+  Index middle_of(const PanelWindow& window, Index entrant) const;
   void list_columns();
 
   const Grouping& grouping_;

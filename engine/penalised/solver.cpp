@@ -11,11 +11,12 @@ namespace winnow {
 namespace {
 
 /// A Gram row costs about as much as a third of a sweep, and saves a pass over the individuals in
-/// each later one. Where the curvature changes, it does not last.
-Index most_in_one_window(const Regressors& regressors, const Loss& loss) {
+/// each later one. Where the curvature changes, it does not last; and groups bring so many columns
+/// that few sweeps are left by then.
+Index most_in_one_window(const Regressors& regressors, const Loss& loss, const Penalty& penalty) {
   if (!loss.is_quadratic()) return 256;
   const Index individuals = regressors.design().rows().size();
-  const Index most = std::clamp<Index>(individuals / 12, 1024, 4096);
+  const Index most = penalty.groups > 0 ? 1024 : std::clamp<Index>(individuals / 12, 1024, 4096);
   return std::clamp<Index>(individuals / 3, 640, most);
 }
 
@@ -44,7 +45,7 @@ PenalisedSolver::PenalisedSolver(Regressors& regressors, Loss& loss, const Penal
       individuals_(static_cast<double>(regressors.design().rows().size())),
       grouping_(penalty.groups > 0 ? group_of : std::span<const Index>{}, regressors.norms()),
       watch_(regressors, loss, grouping_, penalty.responses),
-      panel_(grouping_, most_in_one_window(regressors, loss), window_size(regressors)),
+      panel_(grouping_, most_in_one_window(regressors, loss, penalty), window_size(regressors)),
       descent_(regressors, loss, panel_),
       effects_(regressors.size() * penalty.responses),
       previous_effects_(effects_.size()) {

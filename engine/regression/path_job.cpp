@@ -6,9 +6,13 @@
 namespace winnow {
 namespace {
 
-/// A path may end so many points after its best, once it has enough effects to be slow.
 constexpr Index patience = 20;
-constexpr double many_effects = 500;
+
+/// A penalised path may end some points after its best, once it has enough effects to be slow; and
+/// sooner, if they have multiplied since.
+bool is_well_past_its_best(Index points_since, double effects, double effects_at_best) {
+  return effects > 500 && points_since >= (effects > 4 * effects_at_best ? 12 : patience);
+}
 
 class FoldJob final : public PathJob {
  public:
@@ -37,11 +41,13 @@ class FoldJob final : public PathJob {
     std::vector<double>& losses = findings["losses"];
     losses.push_back(loss);
     const Index since_least = point - (std::ranges::min_element(losses) - losses.begin());
+    std::vector<double>& sizes = findings["sizes"];
+    sizes.push_back(static_cast<double>(estimates[0].effects.size()));
     const RegressionOptions& options = task().options;
     const bool is_cut =
         options.model->is_penalised()
-            ? options.may_end_early() && since_least >= patience &&
-                  work.path->point(false).with_effects > many_effects
+            ? options.may_end_early() &&
+                  is_well_past_its_best(since_least, sizes.back(), sizes[point - since_least])
             : options.direction != Direction::backward && since_least >= patience + point / 3;
     if (!is_cut || point < task().least_points) return true;
     findings["was_cut"] = {1};
@@ -82,9 +88,9 @@ class WholeJob final : public PathJob {
       work.path->mark();
     }
     if (by_folds) return at < (task().is_for_prediction ? best : curve.means.size() - 1);
-    const bool is_past_its_best = at >= chosen_ + patience || point.size.is_too_large();
-    return !options.model->is_penalised() || !options.may_end_early() || !is_past_its_best ||
-           point.with_effects <= many_effects;
+    return !options.model->is_penalised() || !options.may_end_early() ||
+           !is_well_past_its_best(point.size.is_too_large() ? patience : at - chosen_,
+                                  point.with_effects, points_[chosen_].with_effects);
   }
 
   void conclude(Work& work, Snapshot& findings) override {

@@ -131,7 +131,7 @@ ValidationCurve ValidationCurve::of(std::span<const Snapshot> folds) {
     curve.standard_errors.push_back(arma::norm(arma::sqrt(shares) % (losses - mean)) /
                                     std::sqrt(folds.size() - 1));
   }
-  curve.ends_too_soon = limit <= longest && curve.best(false) + 8 >= limit;
+  curve.ends_too_soon = limit <= longest && curve.best(false) + 5 >= limit;
   return curve;
 }
 
