@@ -20,24 +20,33 @@ void ConvertedGenotypes::add_calls(const Marker& marker, std::span<const std::ui
   add(marker, std::as_bytes(std::span(packed_)));
 }
 
-void ConvertedGenotypes::add_values(const Marker& marker, std::span<const double> values) {
-  if (std::ranges::all_of(values, [](double value) {
-        return value == 0 || value == 1 || value == 2 || std::isnan(value);
+void ConvertedGenotypes::add_decimals(const Marker& marker,
+                                      std::span<const ShortDecimal> decimals) {
+  constexpr auto one = static_cast<ShortDecimal>(stored_one<ShortDecimal>);
+  if (!std::ranges::all_of(decimals, [](ShortDecimal value) {
+        return value == 0 || value == one || value == 2 * one || value == missing_decimal;
       })) {
-    codes_.resize(values.size());
-    std::ranges::transform(values, codes_.begin(), [](double value) {
-      return std::isnan(value) ? kernels::missing_code : static_cast<std::uint8_t>(value);
-    });
-    return add_calls(marker, codes_);
+    value_bits_ = std::max<Index>(value_bits_, 16);
+    return add(marker, std::as_bytes(decimals));
   }
+  codes_.resize(decimals.size());
+  std::ranges::transform(decimals, codes_.begin(), [](ShortDecimal value) {
+    return value == missing_decimal ? kernels::missing_code
+                                    : static_cast<std::uint8_t>(value / one);
+  });
+  add_calls(marker, codes_);
+}
+
+void ConvertedGenotypes::add_values(const Marker& marker, std::span<const double> values) {
   decimals_.resize(values.size());
   std::ranges::transform(values, decimals_.begin(), to_short_decimal);
   const bool are_exact =
       std::ranges::equal(values, decimals_, [](double value, ShortDecimal decimal) {
         return value == value_of(decimal) || std::isnan(value);
       });
-  value_bits_ = std::max<Index>(value_bits_, are_exact ? 16 : 64);
-  add(marker, are_exact ? std::as_bytes(std::span(decimals_)) : std::as_bytes(values));
+  if (are_exact) return add_decimals(marker, decimals_);
+  value_bits_ = 64;
+  add(marker, std::as_bytes(values));
 }
 
 void ConvertedGenotypes::finish(const std::string& map_path, Log& log) {

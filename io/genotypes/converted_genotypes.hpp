@@ -16,7 +16,9 @@ class ConvertedGenotypes : public GenotypeFile {
  protected:
   /// The codes of a Tile, one for each individual.
   void add_calls(const Marker& marker, std::span<const std::uint8_t> codes);
-  /// NaN is missing. They are stored as tightly as loses nothing.
+  // These are stored as tightly as loses nothing.
+  void add_decimals(const Marker& marker, std::span<const ShortDecimal> decimals);
+  /// NaN is missing.
   void add_values(const Marker& marker, std::span<const double> values);
   /// After the last. Markers that the map has take their places from it; its path may be empty.
   void finish(const std::string& map_path, Log& log);

@@ -135,6 +135,12 @@ class VariantFile final : public ConvertedGenotypes {
         (!takes_dosages_ || !format.contains(":DS")) && read_plain_calls(rest, codes_)) {
       return add_calls(site, codes_);
     }
+    decimals_.resize(roster_.size());
+    if (!site.allele.contains(',') && takes_dosages_ &&
+        read_plain_dosages(format, rest, decimals_)) {
+      has_dosages_ = true;
+      return add_decimals(site, decimals_);
+    }
     const Index samples = std::ranges::count(rest, '\t') + 1;
     require(samples == roster_.size(), fmt::format("this line has {} where the header has {}",
                                                    count_of(samples, "sample"), roster_.size()));
@@ -207,6 +213,7 @@ class VariantFile final : public ConvertedGenotypes {
   std::string place_;
   std::string name_;
   std::vector<std::uint8_t> codes_;
+  std::vector<ShortDecimal> decimals_;
   std::unique_ptr<bcf_hdr_t, void (*)(bcf_hdr_t*)> header_{nullptr, bcf_hdr_destroy};
   std::unique_ptr<bcf1_t, void (*)(bcf1_t*)> record_{bcf_init(), bcf_destroy};
   FormatField<std::int32_t> calls_;

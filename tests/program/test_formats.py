@@ -57,6 +57,20 @@ def test_dosages_are_the_same_in_a_table_a_vcf_and_bimbam(decimals):
     assert len(set(tables)) == 1
 
 
+@pytest.mark.parametrize("keys", ["DS", "GT:DS", "GT:DS:GP", "GT:AD:DP:DS", "DS:GQ"])
+def test_dosages_are_found_among_other_fields(keys):
+    def site(*dosages, call="0|1"):
+        others = {"GT": call, "GP": "0.1,0.8,0.1", "AD": "1,2", "DP": "1", "GQ": "2"}
+        return f"1 5 . A C . . . {keys} " + " ".join(
+            ":".join(others.get(key, dosage) for key in keys.split(":")) for dosage in dosages)
+
+    lines = [["0", "2.", "1.5", "0.0625", "2.000"], ["0", "1", "2", "1", "1.0"],
+             ["1e-1", "1", "2.004", "0.12345", "1"], [".5", "1", "1", "1", "0.25"]]
+    scan(sites(*(site(*line) for line in lines), site("0.5", "1", "0", "0.25", "1", call="1")))
+    haploid = [[1, 2, 0, 0.5, 2]] if "GT" in keys else [[0.5, 1, 0, 0.25, 1]]
+    check_effects(np.array(lines + haploid, float).T, np.array([1.5, 3, 2, 7, 4]))
+
+
 def test_a_table_wider_than_a_stripe_is_turned_whole():
     panel = Panel(130, 8300)
     scan(panel.table("012"))
@@ -130,6 +144,8 @@ FAULTS = {
     "long line": (lambda _: sites("1 5 . A C . . . GT" + " 0/1" * 6), "6 samples"),
     "unknown allele": (lambda _: sites("1 5 . A C . . . GT" + " 0/2" * 5), "ALT lacks"),
     "no calls": (lambda _: sites("1 5 . A C . . . DP 1 2 3 4 5"), "neither GT nor DS"),
+    "few dosages": (lambda _: sites("1 5 . A C . . . DS 1 0.5 1 1"), "this line has 4"),
+    "many dosages": (lambda _: sites("1 5 . A C . . . DS" + " 0.5" * 6), "6 samples"),
     "large dosage": (lambda _: sites("1 5 . A C . . . DS 1 2 3 4 5"), "the dosage 3"),
     "no sites": (lambda _: sites(), "no markers"),
     "cut gzip": (lambda panel: cut(FORMATS["vcf.gz"](panel), -50), "truncated"),
