@@ -1,9 +1,7 @@
 #include "kernels/dense.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstdint>
 
 #include <cblas.h>
 #include <omp.h>
@@ -16,14 +14,23 @@ namespace {
 
 template <class Value>
 double largest_of(Index count, Value value) {
-  std::int64_t bits = 0;  // non-negative doubles order as their bits do
-  vectorised([=, &bits] {
-    std::int64_t largest = 0;
-    for (Index at = 0; at < count; ++at)
-      largest = std::max(largest, std::bit_cast<std::int64_t>(std::abs(value(at))));
-    bits = largest;
+  constexpr Index lanes = 16;
+  std::array<double, lanes> found{};
+  vectorised([=, &found] {
+    std::array<double, lanes> largest{};
+    const auto take = [&largest, value](Index at, Index lane) {
+      const double size = std::abs(value(at));
+      largest[lane] = size > largest[lane] ? size : largest[lane];
+    };
+    Index first = 0;
+    for (; first + lanes <= count; first += lanes) {
+#pragma omp simd
+      for (Index lane = 0; lane < lanes; ++lane) take(first + lane, lane);
+    }
+    for (; first < count; ++first) take(first, 0);
+    found = largest;
   });
-  return std::bit_cast<double>(bits);
+  return std::ranges::max(found);
 }
 
 }  // namespace
@@ -52,7 +59,13 @@ double largest_magnitude(std::span<const double> values) {
 }
 
 double subtract(const double* first, const double* second, std::span<double> out) {
-  return largest_of(out.size(), [=](Index at) { return out[at] = first[at] - second[at]; });
+  return largest_of(out.size(),
+                    [=, to = out.data()](Index at) { return to[at] = first[at] - second[at]; });
+}
+
+double multiply(const double* first, const double* second, std::span<double> out) {
+  return largest_of(out.size(),
+                    [=, to = out.data()](Index at) { return to[at] = first[at] * second[at]; });
 }
 
 }  // namespace winnow::kernels

@@ -23,6 +23,8 @@ void add_scaled(double factor, const double* from, std::span<double> to);
 double largest_magnitude(std::span<const double> values);
 /// out = first - second. Returns its largest magnitude.
 double subtract(const double* first, const double* second, std::span<double> out);
+/// The same for their product, entry by entry.
+double multiply(const double* first, const double* second, std::span<double> out);
 
 // For vectors that are often too short to be worth a call:
 inline constexpr Index least_worth_a_call = 20;

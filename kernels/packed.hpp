@@ -34,8 +34,9 @@ inline constexpr Index dot_overrun = 3;
 /// How many entries per tile a list of rows may have.
 inline constexpr std::array<Index, 4> list_widths{0, 2, 4, 6};
 
-/// What a column contributes to a product: its codes, or 1 for each missing call.
-enum class Part { codes, missing };
+/// What a column contributes to a product: its codes, 1 for each missing call, or 1 for each of
+/// those and each code 2. The last needs all planes.
+enum class Part { codes, missing, high_bits };
 
 using PlaneSums = std::array<std::int32_t, 4>;
 

@@ -124,11 +124,16 @@ class GenericKernels {
     }
   }
 
-  /// Sums of neighbouring lanes: those of `first`, then those of `second`.
-  template <int... lane>
+  /// Sums of neighbouring runs of lanes: within each `span`, those of `first` and then of `second`.
+  template <int run, int span, int... lane>
   static Sums fold(Sums first, Sums second, std::integer_sequence<int, lane...> /*lanes*/) {
-    return __builtin_shufflevector(first, second, (2 * lane)...) +
-           __builtin_shufflevector(first, second, (2 * lane + 1)...);
+    constexpr auto source = [](int to) {
+      const int half = span / 2;
+      return to % span / half * static_cast<int>(sizeof...(lane)) + to / span * span +
+             to % half / run * 2 * run + to % run;
+    };
+    return __builtin_shufflevector(first, second, source(lane)...) +
+           __builtin_shufflevector(first, second, (source(lane) + run)...);
   }
 
   /// One vector whose lanes are the totals of `count` vectors.
@@ -137,8 +142,10 @@ class GenericKernels {
     if constexpr (count == 1) {
       return vectors[0];
     } else {
-      return fold(totals<count / 2>(vectors), totals<count / 2>(vectors + count / 2),
-                  std::make_integer_sequence<int, 2 * lanes>{});
+      // Shuffles within 128 bits, or of whole such blocks, are the cheap ones.
+      return fold<(count <= 4 ? 1 : 4), (count <= 4 ? 4 : 2 * lanes)>(
+          totals<count / 2>(vectors), totals<count / 2>(vectors + count / 2),
+          std::make_integer_sequence<int, 2 * lanes>{});
     }
   }
 
@@ -148,6 +155,7 @@ class GenericKernels {
     for (Index lane = 0; lane < tile_words; lane += lanes) {
       auto codes = load<Words>(column + lane);
       if constexpr (part == Part::missing) codes = missing_bits(codes);
+      if constexpr (part == Part::high_bits) codes = (codes >> 1) & low_bits;
       const std::array fields{byte_field(codes, 0), byte_field(codes, 1), byte_field(codes, 2),
                               byte_field(codes, 3)};
 #pragma GCC unroll 3
@@ -227,15 +235,15 @@ class GenericKernels {
 
   static void dot(const DotTask& task) {
     constexpr std::make_index_sequence<list_widths.size()> widths;
+    if (task.part == Part::high_bits) return dot_with<Part::high_bits, max_planes, 0>(task);
     if (task.plane_count == 1) dot_on_planes<1>(task, widths);
     if (task.plane_count == 2) dot_on_planes<2>(task, widths);
     if (task.plane_count == 3) dot_on_planes<3>(task, widths);
   }
 
-  static constexpr Index held = 8;             ///< vectors of values kept in registers
-  using Magnitudes = std::array<Words, held>;  ///< non-negative doubles order as their bits do
-
+  static constexpr Index held = 8;  ///< vectors of values kept in registers
   using Rows = std::array<Reals, held>;
+  using Magnitudes = std::array<Reals, 2>;
 
   /// Null if all of the tile's rows count.
   static const Tile* partial(const Tile& mask) {
@@ -264,17 +272,18 @@ class GenericKernels {
 #pragma GCC unroll 8
     for (Index at = 0; at < held; ++at) {
       store(first + at * stride, rows[at]);
-      const Words magnitude = reinterpret_cast<Words>(rows[at]) & (~std::uint64_t{0} >> 1);
-      largest[at] = magnitude > largest[at] ? magnitude : largest[at];
+      const auto magnitude =
+          reinterpret_cast<Reals>(reinterpret_cast<Words>(rows[at]) & (~std::uint64_t{0} >> 1));
+      largest[at % 2] = magnitude > largest[at % 2] ? magnitude : largest[at % 2];
     }
   }
 
   static double overall(const Magnitudes& largest) {
-    Words by_lane{};
-    for (const Words vector : largest) by_lane = vector > by_lane ? vector : by_lane;
-    std::uint64_t bits = 0;
-    for (Index lane = 0; lane < lanes; ++lane) bits = by_lane[lane] > bits ? by_lane[lane] : bits;
-    return __builtin_bit_cast(double, bits);
+    const Reals by_lane = largest[0] > largest[1] ? largest[0] : largest[1];
+    double found = 0;
+    for (Index lane = 0; lane < lanes; ++lane)
+      found = by_lane[lane] > found ? by_lane[lane] : found;
+    return found;
   }
 
   [[gnu::flatten]] static double subtract(const ColumnUpdate* updates, Index count,

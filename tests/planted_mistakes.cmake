@@ -56,8 +56,12 @@ plant_mistake(drawing_linked_effects_independently
         effects_")
 
 plant_mistake(stretching_log_odds_without_the_measure
-  group_geweke_tests/markers_keep_it_for_one_binary_trait engine/groups/logistic_studies.cpp
+  group_geweke_tests/markers_keep_it_for_one_binary_trait engine/groups/weighted_study.cpp
   "effects + coordinates_.size()" "0 * effects")
+
+plant_mistake(leaving_the_liability_out_of_norms
+  group_geweke_tests/markers_keep_it_for_one_binary_trait engine/groups/logistic_studies.cpp
+  "liability_variance * gram_.norms()" "gram_.norms()")
 
 plant_mistake(deciding_on_stale_scores
   enumeration_tests/plain_sampler_matches_all_models engine/sweep/window.cpp
@@ -182,6 +186,10 @@ plant_mistake(drawing_terms_without_visit_rates
   curve_geweke_tests engine/longitudinal/marker_terms.cpp
   "chance * guide_.rates.rate(marker)" "chance")
 
+plant_mistake(rearranging_terms_without_visit_rates
+  curve_geweke_tests engine/longitudinal/marker_terms.cpp
+  "were_visited && effects[1 - term] == 0" "were_visited && false")
+
 plant_mistake(swapping_afar_without_counting_partners
   test_group_selection.py::test_distant_copies_share_a_qtl engine/sampling/proxy_sets.cpp
   "std::log(ratio)" "0 * ratio")
@@ -191,7 +199,7 @@ plant_mistake(tuning_lambda_a_tenth_too_low
   "(sums[2 * at] + echo) /" "(0.9 * sums[2 * at] + echo) /")
 
 plant_mistake(taking_the_individuals_at_their_means
-  curve_geweke_tests engine/longitudinal/mixed_chain.cpp "sd * std::sqrt(rest) * random.normal()" "0 * rest")
+  curve_geweke_tests engine/longitudinal/mixed_chain.cpp "root.at(at, 2) * random.normal()" "0")
 
 plant_mistake(carrying_noise_over_by_visits
   test_longitudinal.py::test_the_bound_the_curves_and_the_tests_are_exact_at_fixed_variances

@@ -1,6 +1,7 @@
 #include "engine/data/columns.hpp"
 
 #include "engine/parallel/threads.hpp"
+#include "kernels/dense.hpp"
 
 namespace winnow {
 
@@ -23,6 +24,18 @@ ColumnMoments moments_of(const double* values, const RowSet& rows) {
     moments.reach = std::max(moments.reach, std::abs(deviation));
   }
   return moments;
+}
+
+void ColumnAlgebra::squares(const RowVector& weights, Precision /*precision*/,
+                            std::span<const double> means, std::span<const Index> slots,
+                            double* out) {
+  RowVector column;
+  for (const Index slot : slots) {
+    column.values.assign(weights.values.size(), 0);
+    subtract(std::array{ColumnStep{{slot, nullptr, means[slot]}, 1}}, column);
+    column.multiply(column, column);
+    *out++ = kernels::dot(column.values, weights.values.data());
+  }
 }
 
 const SampleShard& Columns::samples() const {

@@ -52,6 +52,9 @@ class ColumnAlgebra {
   virtual void score(const RowVector& vector, Precision precision, std::span<const Index> slots,
                      double* out) = 0;
   virtual void gram(CentredColumn column, std::span<const Index> slots, double* out) = 0;
+  /// The weighted sums of the squares of stored columns, which have these `means`, by slot.
+  virtual void squares(const RowVector& weights, Precision precision, std::span<const double> means,
+                       std::span<const Index> slots, double* out);
   virtual void subtract(std::span<const ColumnStep> steps, RowVector& vector) = 0;
 
   /// For at most `most_rounded_steps` stored columns. Each term is rounded to the

@@ -46,9 +46,13 @@ class DenseColumns final : public Columns {
   }
 
   ColumnMoments moments(Index slot, const RowSet& rows) const override {
-    std::vector<double> column(padded_rows(rows_));
-    expand(slot, column.data());
-    return moments_of(column.data(), rows);
+    if constexpr (std::is_same_v<Stored, double>) {
+      return moments_of(values(slot), rows);
+    } else {
+      std::vector<double> column(padded_rows(rows_));
+      expand(slot, column.data());
+      return moments_of(column.data(), rows);
+    }
   }
 
   std::unique_ptr<ColumnAlgebra> algebra(const RowSet& rows, std::span<const double> means,
@@ -85,6 +89,15 @@ class DenseColumns<Stored>::Algebra final : public ColumnAlgebra {
   void gram(CentredColumn column, std::span<const Index> slots, double* out) override {
     centre(column, scratch_);
     multiply(scratch_, Precision::full, slots, out);
+  }
+
+  void squares(const RowVector& weights, Precision /*precision*/, std::span<const double> means,
+               std::span<const Index> slots, double* out) override {
+    for (const Index slot : slots) {
+      centre({slot, nullptr, means[slot]}, scratch_);
+      kernels::multiply(scratch_.data(), scratch_.data(), scratch_);
+      *out++ = kernels::dot(scratch_, weights.values.data());
+    }
   }
 
   void subtract(std::span<const ColumnStep> steps, RowVector& vector) override {

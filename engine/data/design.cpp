@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "engine/parallel/threads.hpp"
 #include "kernels/dense.hpp"
@@ -63,14 +64,10 @@ std::vector<double> Design::weighted_norms(Index threads) const {
   std::vector<double> norms(means_.size());
   if (!genotypes_.columns->samples().is_whole()) threads = 1;
   split_over_threads(norms.size(), threads, [&](Index first, Index last) {
-    const auto algebra = genotypes_.columns->algebra(rows_, means_, 1);
-    Residual column{rows_.zeros(), {}};
-    for (Index slot = first; slot < last; ++slot) {
-      std::ranges::fill(column.unprojected.values, 0);
-      const ColumnStep step{{slot, nullptr, means_[slot]}, scales_[slot]};
-      algebra->subtract({&step, 1}, column.unprojected);
-      norms[slot] = dot(column, column);
-    }
+    const std::vector<Index> slots(std::from_range, std::views::iota(first, last));
+    genotypes_.columns->algebra(rows_, means_, 1)
+        ->squares(weights_, Precision::full, means_, slots, norms.data() + first);
+    for (const Index slot : slots) norms[slot] *= scales_[slot] * scales_[slot];
   });
   return norms;
 }

@@ -53,6 +53,17 @@ void DesignAlgebra::gram(std::span<const Index> markers, std::span<double> out) 
   }
 }
 
+void DesignAlgebra::weighted_squares(const RowVector& weights, std::span<const Index> markers,
+                                     std::span<double> out) {
+  const Timed timed(Phase::scoring);
+  dealt_.deal(markers, 1, out);
+  double* values = dealt_.own_values(0);
+  columns_->squares(weights, Precision::sampling, design_.means(), dealt_.own_slots(), values);
+  for (const Index slot : dealt_.own_slots())
+    *values++ *= design_.scales()[slot] * design_.scales()[slot];
+  dealt_.exchange();
+}
+
 void DesignAlgebra::weighted_products(const DesignColumn& column, double* out) {
   scratch_.values.assign(padded_rows(design_.genotypes().columns->rows()), 0);
   const ColumnStep step{column.centred, -1};

@@ -28,6 +28,10 @@ class DesignAlgebra {
 
   /// The same among any number of markers.
   void gram(std::span<const Index> markers, std::span<double> out);
+  /// Of the markers, centred and scaled but not projected.
+  void weighted_squares(const RowVector& weights, std::span<const Index> markers,
+                        std::span<double> out);
+
   /// r -= X changes. A few changes are exact; more are rounded, as SharedUpdate says.
   void subtract(std::span<const Effect> changes, Residual& residual);
 

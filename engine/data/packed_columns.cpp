@@ -31,24 +31,19 @@ class PackedAlgebra final : public ColumnAlgebra {
 
   void score(const RowVector& vector, Precision precision, std::span<const Index> slots,
              double* out) override {
-    const double unit = score_rounded(vector.values, vector.largest, slots, out);
-    if (precision == Precision::sampling) return;
-    remainder_.resize(vector.values.size());
-    kernels::for_each(remainder_.size(),
-                      [=, to = remainder_.data(), from = vector.values.data()](Index row) {
-                        to[row] = from[row] - kernels::round_to(from[row], unit);
-                      });
-    std::vector<double> rest(slots.size());
-    score_rounded(remainder_, unit, slots, rest.data());
-    kernels::add_scaled(1, rest.data(), {out, slots.size()});
+    to_precision(vector, precision, {out, slots.size()},
+                 [&](auto values, double largest, double* to) {
+                   return score_rounded(values, largest, slots, to);
+                 });
   }
 
   void gram(CentredColumn column, std::span<const Index> slots, double* out) override {
-    const Split split = multiply(slots, std::min(row_parts_, threads_for(slots)),
-                                 [=, mask = rows_.mask().data()](Share& share) {
-                                   share.total = 0;
-                                   share.products.aim_at(column, mask);
-                                 });
+    const Split split =
+        multiply(kernels::Part::codes, slots, std::min(row_parts_, threads_for(slots)),
+                 [=, mask = rows_.mask().data()](Share& share) {
+                   share.total = 0;
+                   share.products.aim_at(column, mask);
+                 });
     const double mean = column.mean;
     centre(split, slots, {1, mean, 0}, mean * static_cast<double>(rows_.size()), out,
            [=](std::int64_t sum) {
@@ -57,6 +52,14 @@ class PackedAlgebra final : public ColumnAlgebra {
                  static_cast<std::int32_t>(sum & ((1 << kernels::missing_shift) - 1));
              return calls + mean * both_missing;
            });
+  }
+
+  void squares(const RowVector& weights, Precision precision, std::span<const double> /*means*/,
+               std::span<const Index> slots, double* out) override {
+    to_precision(weights, precision, {out, slots.size()},
+                 [&](auto values, double largest, double* to) {
+                   return squares_rounded(values, largest, slots, to);
+                 });
   }
 
   void subtract(std::span<const ColumnStep> steps, RowVector& vector) override {
@@ -140,6 +143,21 @@ class PackedAlgebra final : public ColumnAlgebra {
     return threads_worth(slots.size() * columns_.column_bytes(), shares_.size());
   }
 
+  Split split_of(std::span<const Index> slots, Index row_parts) const {
+    return {row_parts, std::max<Index>(1, threads_for(slots) / row_parts)};
+  }
+
+  /// After multiply(): visits the share that holds each slot's sums, with the slot's place there
+  /// and in the list.
+  template <class Visit>
+  void for_each_product(Split split, std::span<const Index> slots, Visit visit) const {
+    for (Index part = 0; part < split.column_parts; ++part) {
+      const Index first = split.first_slot(part, slots.size());
+      for (Index place = first; place < split.first_slot(part + 1, slots.size()); ++place)
+        visit(shares_[part * split.row_parts].products, place - first, place);
+    }
+  }
+
   template <class Update>
   void update_panels(Update update) {
     in_parallel(row_parts_, [=, this](Index part) {
@@ -183,8 +201,8 @@ class PackedAlgebra final : public ColumnAlgebra {
   /// Leaves the sums of each part of the columns in the first of its shares, and the operand's
   /// total in the first of all.
   template <class Aim>
-  Split multiply(std::span<const Index> slots, Index row_parts, Aim aim) {
-    const Split split{row_parts, std::max<Index>(1, threads_for(slots) / row_parts)};
+  Split multiply(kernels::Part part, std::span<const Index> slots, Index row_parts, Aim aim) {
+    const Split split = split_of(slots, row_parts);
     in_parallel(row_parts * split.column_parts, [=, this](Index index) {
       const Index row_part = index % row_parts;
       const Index first = split.first_slot(index / row_parts, slots.size());
@@ -193,7 +211,7 @@ class PackedAlgebra final : public ColumnAlgebra {
       share.products.take_panels(first_panel(row_part, row_parts),
                                  first_panel(row_part + 1, row_parts));
       aim(share);
-      share.products.multiply(slots.subspan(first, last - first));
+      share.products.multiply(part, slots.subspan(first, last - first));
     });
     for (Index index = 0; index < row_parts * split.column_parts; ++index) {
       if (index % row_parts == 0) continue;
@@ -252,7 +270,7 @@ class PackedAlgebra final : public ColumnAlgebra {
                        double* out, Prepare prepare = {}) {
     const double unit =
         largest > 0 ? std::ldexp(1, std::ilogb(largest / kernels::fixed_point_limit) + 1) : 1;
-    const Split split = multiply(slots, row_parts_, [=](Share& share) {
+    const Split split = multiply(kernels::Part::codes, slots, row_parts_, [=](Share& share) {
       share.total = 0;
       for (Index panel = share.products.first_panel(); panel < share.products.last_panel();
            ++panel) {
@@ -263,6 +281,43 @@ class PackedAlgebra final : public ColumnAlgebra {
     const auto value = [=](std::int64_t units) { return unit * static_cast<double>(units); };
     centre(split, slots, {unit, 0x100 * unit, 0x10000 * unit}, value(shares_[0].total), out, value);
     return unit;
+  }
+
+  /// For a call c and the mean m, (c - m)^2 = (1 - 2m)(c - m) + m(1 - m) + 2 [c = 2].
+  double squares_rounded(std::span<const double> weights, double largest,
+                         std::span<const Index> slots, double* out) {
+    const double unit = score_rounded(weights, largest, slots, out);
+    const std::int64_t total = shares_[0].total;
+    const Split split = split_of(slots, row_parts_);
+    for_each_product(split, slots, [&](const PackedProducts& products, Index at, Index place) {
+      const double mean = means_[slots[place]];
+      const std::int64_t missing = columns_.may_lack_calls() ? products.missing_sums()[at] : 0;
+      out[place] = (1 - 2 * mean) * out[place] +
+                   unit * (mean * (1 - mean) * static_cast<double>(total - missing) -
+                           2 * static_cast<double>(missing));
+    });
+    multiply(kernels::Part::high_bits, slots, row_parts_, [](Share& /*is_aimed*/) {});
+    for_each_product(split, slots, [&](const PackedProducts& products, Index at, Index place) {
+      const kernels::PlaneSums& sums = products.sums()[at];
+      out[place] += 2 * unit * (sums[0] + 0x1p8 * sums[1] + 0x1p16 * sums[2]);
+    });
+    return unit;
+  }
+
+  /// `pass` is linear in the vector that it rounds, so a second one can add what the first lost.
+  template <class Pass>
+  void to_precision(const RowVector& vector, Precision precision, std::span<double> out,
+                    Pass pass) {
+    const double unit = pass(std::span(vector.values), vector.largest, out.data());
+    if (precision == Precision::sampling) return;
+    remainder_.resize(vector.values.size());
+    kernels::for_each(remainder_.size(),
+                      [=, to = remainder_.data(), from = vector.values.data()](Index row) {
+                        to[row] = from[row] - kernels::round_to(from[row], unit);
+                      });
+    std::vector<double> rest(out.size());
+    pass(std::span<const double>(remainder_), unit, rest.data());
+    kernels::add_scaled(1, rest.data(), out);
   }
 
   const PackedColumns& columns_;

@@ -60,14 +60,14 @@ void PackedProducts::aim_at(const CentredColumn& column, const Tile* mask) {
   }
 }
 
-void PackedProducts::multiply(std::span<const Index> slots) {
+void PackedProducts::multiply(kernels::Part part, std::span<const Index> slots) {
   const MissingLists& missing = columns_.missing();
   sums_.resize(slots.size() + dot_overrun);
   missing_sums_.resize(sums_.size());
   std::memset(sums_.data(), 0, std::span(sums_).size_bytes());
   if (columns_.may_lack_calls()) std::ranges::fill(missing_sums_, 0);
-  run_kernel(kernels::Part::codes, slots, sums_.data());
-  if (!missing.any_overflows()) return;
+  run_kernel(part, slots, sums_.data());
+  if (part != kernels::Part::codes || !missing.any_overflows()) return;
 
   overflowing_slots_.clear();
   std::ranges::copy_if(slots, std::back_inserter(overflowing_slots_),

@@ -19,7 +19,8 @@ class PackedProducts {
   /// The operand is a masked column: a plane of calls and, where needed, one of missing calls.
   void aim_at(const CentredColumn& column, const kernels::Tile* mask);
 
-  void multiply(std::span<const Index> slots);
+  /// Only codes bring the sums over missing calls.
+  void multiply(kernels::Part part, std::span<const Index> slots);
   /// Adds another share's sums to this one's.
   void absorb(const PackedProducts& other);
 

@@ -2,16 +2,12 @@
 
 #include "engine/indices.hpp"
 #include "kernels/dense.hpp"
-#include "kernels/indexing.hpp"
 
 namespace winnow {
 
 void RowVector::multiply(const RowVector& first, const RowVector& second) {
   values.resize(first.values.size());
-  kernels::for_each(values.size(),
-                    [to = values.data(), left = first.values.data(), right = second.values.data()](
-                        Index row) { to[row] = left[row] * right[row]; });
-  largest = kernels::largest_magnitude(values);
+  largest = kernels::multiply(first.values.data(), second.values.data(), values);
 }
 
 RowSet::RowSet(std::vector<Index> rows, Index stored_rows)

@@ -33,7 +33,8 @@ void CollapsedRows::gather(MarkerRange window, std::span<const Index> columns) {
   const Index size = columns.size();
   norms_.resize(size);
   for (auto* array : {&scores_, &effects_}) array->assign(size * state_.responses, 0);
-  for (Index at = 0; at < size; ++at) norms_[at] = *state_.layout.gram(columns[at]);
+  const double* norms = likelihood_.norms();
+  for (Index at = 0; at < size; ++at) norms_[at] = norms[columns[at] - window.first];
   for (Index k = 0; k < state_.responses; ++k) {
     for (Index other = 0; other <= k; ++other) {
       const double factor = covariance.inverse_root(k, other);

@@ -20,29 +20,18 @@ GroupChain::GroupChain(const GroupTask& task, const ChainOptions& options,
 
 void GroupChain::advance(Index worker) {
   const Index sweep = sampler_.sweeps();
-  if (sweep <= options_.burn_in) learn_rates();
-  if (task_.analyses[0].sampler() == Sampler::informed &&
-      ProxySets::is_time_to_learn(sweep, options_.burn_in))
-    sampler_.find_distant_proxies(task_.algebra(worker));
+  if (task_.analyses[0].sampler() == Sampler::informed) {
+    if (VisitRates::is_time_to_learn(sweep, options_.burn_in)) sampler_.learn_rates(sweep);
+    if (ProxySets::is_time_to_learn(sweep, options_.burn_in))
+      sampler_.find_distant_proxies(task_.algebra(worker));
+  }
+  if (sweep == options_.burn_in) sampler_.clear_sums();
   RandomPool random(Rng(options_.seed, Stream::sweep, options_.chain, sweep));
   sampler_.sweep(task_.algebra(worker), random);
   if (sweep < options_.burn_in) return;
   add_to_sums();
   if (parameters_.wants(sweep - options_.burn_in)) keep_parameters(random);
   if (effects_.wants(sweep - options_.burn_in)) keep_effects();
-}
-
-/// From the second eighth of burn-in, and then from stretches that double. They are frozen when it
-/// ends.
-void GroupChain::learn_rates() {
-  const Index sweep = sampler_.sweeps();
-  const Index burn_in = options_.burn_in;
-  const bool learns = task_.analyses[0].sampler() == Sampler::informed && burn_in >= 80 &&
-                      task_.layout.groups() > 50;
-  if (sweep == burn_in / 8) sampler_.restart_sums(0);
-  for (const Index share : {4, 2, 1}) {
-    if (sweep == burn_in / share) sampler_.restart_sums(learns ? sweep - burn_in / (2 * share) : 0);
-  }
 }
 
 void GroupChain::add_to_sums() {

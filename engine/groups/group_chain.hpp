@@ -34,7 +34,6 @@ class GroupChain final : public ChainJob {
   Snapshot findings(Index response, bool are_final) const override;
 
  private:
-  void learn_rates();
   void add_to_sums();
   void keep_parameters(RandomPool& random);
   void keep_effects();

@@ -14,8 +14,10 @@ GroupLayout::GroupLayout(const Design& design, const Options& options)
       markers_(design.usable_in({0, design.shard().markers()})),
       is_panel_(options.may_be_a_panel &&
                 markers_.size() <= std::clamp<Index>(design.rows().size(), 256, 1024)) {
-  sort_into_groups(options.group_of, 3000 / options.studies);
-  form_windows(options.regions);
+  sort_into_groups(options.group_of, 3000 / std::max<Index>(options.studies, 1));
+  regions_ = options.regions == nullptr ? Partition::regular(groups(), 1)
+                                        : options.regions->restricted(markers_);
+  form_windows(options);
   compute_grams(options.with_eigenvectors);
 }
 
@@ -56,13 +58,14 @@ void GroupLayout::sort_into_groups(std::span<const Index> group_of, Index larges
   }
 }
 
-void GroupLayout::form_windows(const Partition* regions) {
+void GroupLayout::form_windows(const Options& options) {
   if (is_panel_) {
     windows_ = Partition({0, groups()});
-  } else if (regions != nullptr) {
-    windows_ = regions->restricted(markers_)
-                   .joined(longest_window_of_singles / 2)
-                   .divided(longest_window_of_singles);
+  } else if (options.regions != nullptr) {
+    // A study's products are with the visited markers alone, who must be worth a window's set-up.
+    const Index longest = std::clamp<Index>(options.studies > 0 ? columns() / 64 : 0,
+                                            longest_window_of_singles, 8192);
+    windows_ = regions_.joined(longest / 2).divided(longest);
   } else {
     // A change costs a window's length, and a window a pass over the individuals.
     const Index longest = std::clamp<Index>(design_.rows().size() / 8, 32, 512);

@@ -14,10 +14,10 @@ class GroupLayout {
     const Partition* regions = nullptr;  ///< that windows of single markers should follow
     bool with_eigenvectors = false;
     bool may_be_a_panel = true;
-    Index studies = 1;  ///< whose effects are factorised together
+    Index studies = 0;  ///< on the logistic scale, whose effects are factorised together
   };
 
-  static constexpr Index longest_window_of_singles = 320;  ///< but for a panel
+  static constexpr Index longest_window_of_singles = 320;  ///< but for a panel or a study
 
   /// Collective over the team. Throws an InputError if the groups are too large.
   GroupLayout(const Design& design, const Options& options);
@@ -33,6 +33,8 @@ class GroupLayout {
   /// The group's number in `group_of`.
   Index label(Index group) const { return labels_[group]; }
 
+  /// Runs of groups that may take over each other's QTL: regions, or else each group alone.
+  const Partition& regions() const { return regions_; }
   /// Of the groups.
   const Partition& windows() const { return windows_; }
   MarkerRange columns_of(Index window) const {
@@ -60,7 +62,7 @@ class GroupLayout {
 
  private:
   void sort_into_groups(std::span<const Index> group_of, Index largest_group);
-  void form_windows(const Partition* regions);
+  void form_windows(const Options& options);
   void compute_grams(bool with_eigenvectors);
 
   const Design& design_;
@@ -69,6 +71,7 @@ class GroupLayout {
   bool is_panel_;
   Partition groups_{{0}};
   std::vector<Index> labels_;
+  Partition regions_{{0}};
   Partition windows_{{0}};
   std::vector<Index> in_map_order_;
   std::vector<Index> columns_;

@@ -1,5 +1,7 @@
 #include "engine/groups/group_likelihood.hpp"
 
+#include <ranges>
+
 namespace winnow {
 
 GroupLikelihood::GroupLikelihood(const GroupLayout& layout, Index responses,
@@ -10,31 +12,24 @@ GroupLikelihood::GroupLikelihood(const GroupLayout& layout, Index responses,
   scores_.assign(stride_ * responses, 0);
 }
 
-void GroupLikelihood::choose(Index window, std::span<const std::uint8_t> is_wanted) {
-  window_ = layout_.columns_of(window);
-  wanted_markers_.resize(window_.size());
-  wanted_places_.resize(window_.size());
-  Index count = 0;
-  for (const Index column : layout_.in_map_order(window)) {
-    wanted_markers_[count] = layout_.marker(column);
-    wanted_places_[count] = column - window_.first;
-    count += is_wanted.empty() ? 1 : is_wanted[column - window_.first];
-  }
-  wanted_markers_.resize(count);
-  products_.resize(count * responses());
-}
-
 void GroupLikelihood::score(std::span<const std::vector<Effect>> changes,
-                            std::span<Residual> vectors) {
-  if (wanted_markers_.empty()) {
+                            std::span<Residual> vectors, std::span<const Index> columns) {
+  if (columns.empty()) {
     for (Index k = 0; k < responses(); ++k) algebra_->subtract(changes[k], vectors[k]);
     return;
   }
-  algebra_->subtract_and_score(changes, vectors, wanted_markers_, products_);
-  const Index count = wanted_markers_.size();
+  const auto marker_of = [this](Index column) { return layout_.marker(column); };
+  if (!std::ranges::is_sorted(columns, {}, marker_of)) {
+    scored_columns_.assign_range(columns);
+    std::ranges::sort(scored_columns_, {}, marker_of);
+    columns = scored_columns_;
+  }
+  scored_markers_.assign_range(columns | std::views::transform(marker_of));
+  products_.resize(columns.size() * responses());
+  algebra_->subtract_and_score(changes, vectors, scored_markers_, products_);
   for (Index k = 0; k < responses(); ++k) {
-    for (Index at = 0; at < count; ++at)
-      scores_[k * stride_ + wanted_places_[at]] = products_[k * count + at];
+    for (Index at = 0; at < columns.size(); ++at)
+      scores_[k * stride_ + columns[at] - window_.first] = products_[k * columns.size() + at];
   }
 }
 

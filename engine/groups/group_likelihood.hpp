@@ -21,8 +21,9 @@ class GroupLikelihood {
 
   /// Draws any latent data. The algebra serves until the sweep ends.
   virtual void begin_sweep(DesignAlgebra& algebra, RandomPool& random) = 0;
-  /// `is_wanted` has a flag for each of the window's columns.
-  virtual void open(Index window, std::span<const std::uint8_t> is_wanted) = 0;
+  /// The `wanted` columns ascend, and stay as they are until it is closed.
+  virtual void open(Index window, std::span<const Index> wanted) = 0;
+  virtual void close() {}
   /// Those of the wanted columns from this one on. Each response's lie stride() after the last
   /// one's.
   virtual const double* scores_from(Index column) = 0;
@@ -31,8 +32,11 @@ class GroupLikelihood {
   virtual Curvature curvature(Index group, std::span<const double> scales) = 0;
   /// A cheap stand-in, where that is costly. It must not depend on the effects.
   virtual std::optional<Curvature> rough_curvature(Index /*group*/) const { return {}; }
-  /// Where there is no such stand-in: a column's entries of X'X in its window, until the next call.
+  // For single markers, of the wanted columns, by their place in the window:
+  virtual const double* norms() const { return layout_.gram(window_.first); }
+  /// A column's entries of X'X, until the next call.
   virtual const float* gram_row(Index /*column*/) { return nullptr; }
+
   /// Adds rows to the effects of these columns.
   virtual void change(MarkerRange columns, std::span<const double> rows) = 0;
 
@@ -59,10 +63,10 @@ class GroupLikelihood {
  protected:
   GroupLikelihood(const GroupLayout& layout, Index responses, const InverseWishartPrior& prior);
 
-  /// Lists the wanted columns of a window, or all if there are no flags.
-  void choose(Index window, std::span<const std::uint8_t> is_wanted);
-  /// Takes each response's changes out of its vector, and scores those columns against it.
-  void score(std::span<const std::vector<Effect>> changes, std::span<Residual> vectors);
+  /// Takes each response's changes out of its vector, and scores those columns of the `window_`
+  /// against it.
+  void score(std::span<const std::vector<Effect>> changes, std::span<Residual> vectors,
+             std::span<const Index> columns);
   const GroupLayout& layout() const { return layout_; }
   Index responses() const { return covariance_.size(); }
 
@@ -74,8 +78,8 @@ class GroupLikelihood {
 
  private:
   const GroupLayout& layout_;
-  std::vector<Index> wanted_markers_;
-  std::vector<Index> wanted_places_;
+  std::vector<Index> scored_columns_;
+  std::vector<Index> scored_markers_;
   std::vector<double> products_;
 };
 
@@ -92,11 +96,11 @@ std::unique_ptr<GroupLikelihood> joint_gaussian(const GroupLayout& layout,
                                                 const PriorOptions& options, Index cache_bytes);
 
 /// For binary traits with individuals of their own. Its parameters are these, the covariates'
-/// effects, and for several studies the effects' prior correlations with each.
+/// effects, and for several studies the effects' prior correlations with each. Single markers
+/// take one study.
 std::unique_ptr<GroupLikelihood> logistic_studies(const GroupLayout& layout,
                                                   std::span<const Trait> studies,
-                                                  const PriorOptions& options,
-                                                  bool learns_covariance);
+                                                  const PriorOptions& options, bool selects_groups);
 inline const Setting covariate_setting{"covariate_variance", 0};
 inline const std::vector<std::string> logistic_parameter_names{"heritability", "genetic_variance",
                                                                "intercept"};

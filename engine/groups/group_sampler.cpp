@@ -2,7 +2,6 @@
 
 #include <ranges>
 
-#include "kernels/dense.hpp"
 #include "kernels/elementary.hpp"
 #include "kernels/indexing.hpp"
 
@@ -31,15 +30,17 @@ GroupSampler::GroupSampler(const GroupLayout& layout, std::span<const Trait> tra
       conditional_(likelihood_->covariance()),
       swaps_(state_, *likelihood_, *rule_, odds_),
       collapsed_(state_, *likelihood_),
-      rates_(layout.groups(), 1),
+      rates_(layout.groups()),
       inclusion_sums_(layout.columns()) {}
 
 void GroupSampler::sweep(DesignAlgebra& algebra, RandomPool& random) {
   likelihood_->begin_sweep(algebra, random);
-  for (Index window = 0; window < layout_.windows().size(); ++window) {
-    choose_visits(window, random);
-    if (visits_.empty()) continue;
-    likelihood_->open(window, is_wanted_);
+  rates_.draw({0, layout_.groups()}, state_.active_groups, random.rng(), all_visits_);
+  for (std::span<const Index> rest = all_visits_; !rest.empty();
+       rest = rest.subspan(visits_.size())) {
+    const Index window = layout_.windows().part_of(rest[0]);
+    visits_ = {rest.begin(), std::ranges::lower_bound(rest, layout_.windows()[window].last)};
+    likelihood_->open(window, wanted_columns(random));
     if (rule_->common_scale()) {
       move_singles(layout_.windows()[window], random);
     } else {
@@ -49,6 +50,7 @@ void GroupSampler::sweep(DesignAlgebra& algebra, RandomPool& random) {
         decide(visits_[at], random.uniform(), random);
       }
     }
+    likelihood_->close();
   }
 
   state_.take_stock();
@@ -64,25 +66,21 @@ void GroupSampler::sweep(DesignAlgebra& algebra, RandomPool& random) {
   if (++sweeps_ % 256 == 0) likelihood_->refresh(state_, algebra);
 }
 
-void GroupSampler::choose_visits(Index window, RandomPool& random) {
-  const MarkerRange groups = layout_.windows()[window];
-  const MarkerRange columns = layout_.columns_of(window);
-  const bool are_singles = rule_->common_scale().has_value();
-  visits_.clear();
-  is_wanted_.assign(columns.size(), 0);
-  for (Index group = groups.first; group < groups.last; ++group) {
+std::span<const Index> GroupSampler::wanted_columns(RandomPool& random) {
+  if (rule_->common_scale()) return visits_;
+  wanted_.clear();
+  for (const Index group : visits_) {
     const bool is_active = state_.is_active[group] != 0;
-    if (rates_[group] < 1 && !is_active && random.uniform() >= rates_[group]) continue;
-    visits_.push_back(group);
-    if (are_singles) {
-      is_wanted_[group - columns.first] = 1;
-      continue;
-    }
     if (!is_active) rule_->propose(group, state_.scales_of(group), random);
+    Index count = wanted_.size();
+    wanted_.resize(count + layout_[group].size());
     for (Index column = layout_[group].first; column < layout_[group].last; ++column) {
-      is_wanted_[column - columns.first] = is_active || state_.scales[column] > 0 ? 1 : 0;
+      wanted_[count] = column;
+      count += is_active || state_.scales[column] > 0 ? 1 : 0;
     }
+    wanted_.resize(count);
   }
+  return wanted_;
 }
 
 void GroupSampler::open(Index group) {
@@ -90,7 +88,7 @@ void GroupSampler::open(Index group) {
                     likelihood_->stride());
 }
 
-void GroupSampler::decide(Index group, double uniform, RandomPool& random) {
+bool GroupSampler::decide(Index group, double uniform, RandomPool& random) {
   const bool was_active = state_.is_active[group] != 0;
   const std::span scales = state_.scales_of(group);
   open(group);
@@ -101,11 +99,11 @@ void GroupSampler::decide(Index group, double uniform, RandomPool& random) {
     rule_->revise(group, scales, conditional_, random);
   }
 
-  double odds = odds_.of(group) / rates_[group];
+  double odds = prior_odds(group);
   if (const std::optional<Curvature> rough = likelihood_->rough_curvature(group)) {
     const double chance =
         chance_of_a_closer_look(odds * odds_from(conditional_.log_bayes_factor(scales, *rough)));
-    if (!was_active && uniform >= chance) return;
+    if (!was_active && uniform >= chance) return false;
     odds /= chance;
     uniform = random.uniform();
   }
@@ -116,10 +114,11 @@ void GroupSampler::decide(Index group, double uniform, RandomPool& random) {
   double* sums = &inclusion_sums_[layout_[group].first];
   for (Index member = 0; member < scales.size(); ++member)
     sums[member] += scales[member] > 0 ? probability : 0;
-  if (was_active && uniform < probability && relocates_ && rule_->common_scale())
-    return;  // relocate() redraws it
-  if (uniform < probability) conditional_.draw(random);
-  if (was_active || uniform < probability) set_effects(group, uniform < probability);
+  const bool is_active = uniform < probability;
+  if (!is_active && !was_active) return false;
+  if (is_active) conditional_.draw(random);
+  set_effects(group, is_active);
+  return true;
 }
 
 void GroupSampler::set_effects(Index group, bool is_active) {
@@ -135,55 +134,47 @@ void GroupSampler::set_effects(Index group, bool is_active) {
 }
 
 void GroupSampler::compute_single_odds(MarkerRange groups, Index first) {
+  const std::span visits = visits_.subspan(first);
   const Covariance& covariance = likelihood_->covariance();
-  const std::optional<Curvature> rough = likelihood_->rough_curvature(first);
-  const double* scores = likelihood_->scores_from(first);
-  const Index count = groups.last - first;
-  single_odds_.resize(groups.size());
-  whitened_.resize(groups.size());
-  double* odds = &single_odds_[first - groups.first];
-  double* whitened = whitened_.data();
-  std::fill_n(odds, count, 0);
+  const double* scores = likelihood_->scores_from(groups.first);
+  squares_.assign(visits.size(), 0);
   for (Index k = 0; k < covariance.size(); ++k) {
-    std::fill_n(whitened, count, 0);
+    whitened_.assign(visits.size(), 0);
     for (Index other = 0; other <= k; ++other) {
-      kernels::for_each(count, [=, factor = rough ? 1 : covariance.inverse_root(k, other),
-                                own = scores + other * likelihood_->stride()](Index at) {
-        whitened[at] += factor * own[at];
-      });
+      kernels::for_each_indexed(
+          visits, [=, to = whitened_.data(), factor = covariance.inverse_root(k, other),
+                   own = scores + other * likelihood_->stride()](Index at, Index group) {
+            to[at] += factor * own[group - groups.first];
+          });
     }
-    kernels::for_each(count, [=](Index at) { odds[at] += whitened[at] * whitened[at]; });
+    for (Index at = 0; at < visits.size(); ++at) squares_[at] += whitened_[at] * whitened_[at];
   }
-  const double slab =
-      std::pow(rule_->common_scale().value_or(0), 2) * (rough ? covariance.at(0, 0) : 1);
-  kernels::for_each(count, [=, norms = layout_.gram(first), weight = rough ? rough->factors[0] : 1,
-                            rates = &rates_[first], is_wanted = &is_wanted_[first - groups.first],
-                            prior = odds_.shared(),
-                            responses = static_cast<double>(covariance.size())](Index at) {
-    const double precision = 1 + slab * weight * norms[at];
-    const double exponent =
-        (odds[at] * slab / precision - responses * kernels::positive_log(precision)) / 2;
-    odds[at] =
-        is_wanted[at] * prior / rates[at] * kernels::bounded_exp(exponent < 300 ? exponent : 300);
-  });
+  single_odds_.resize(visits_.size());
+  kernels::for_each_indexed(
+      visits, [=, this, odds = &single_odds_[first], squares = squares_.data(),
+               norms = likelihood_->norms(), prior = odds_.shared(),
+               slab = std::pow(rule_->common_scale().value_or(0), 2),
+               responses = static_cast<double>(covariance.size())](Index at, Index group) {
+        const double precision = 1 + slab * norms[group - groups.first];
+        const double exponent =
+            (squares[at] * slab / precision - responses * kernels::positive_log(precision)) / 2;
+        odds[at] =
+            prior / rates_.rate(group) * kernels::bounded_exp(exponent < 300 ? exponent : 300);
+      });
 }
 
 void GroupSampler::move_singles(MarkerRange groups, RandomPool& random) {
   if (!relocates_) return decide_singles(groups, random);
-  if (likelihood_->rough_curvature(groups.first)) {
-    decide_singles(groups, random);
-    return relocate(groups, random);
-  }
   // A panel is cut, at places that take turns, and only relocation crosses those.
-  const bool is_cut = groups.size() > GroupLayout::longest_window_of_singles;
-  const Index length = GroupLayout::longest_window_of_singles;
+  const bool is_cut = layout_.is_panel() && groups.size() > GroupLayout::longest_window_of_singles;
+  const Index length = is_cut ? GroupLayout::longest_window_of_singles : groups.size();
   const Index shift = is_cut ? sweeps_ % 2 * length / 2 : 0;
   for (const auto part : visits_ | std::views::chunk_by([=](Index one, Index next) {
                            return (one - groups.first + shift) / length ==
                                   (next - groups.first + shift) / length;
                          })) {
     single_odds_.clear();
-    for (const Index group : part) single_odds_.push_back(odds_.shared() / rates_[group]);
+    for (const Index group : part) single_odds_.push_back(prior_odds(group));
     collapsed_.move(groups, part, single_odds_, rule_->common_scale().value_or(0), inclusion_sums_,
                     random.rng());
   }
@@ -192,80 +183,57 @@ void GroupSampler::move_singles(MarkerRange groups, RandomPool& random) {
 
 /// Markers that will stay out are passed over; the others are decided as any group is.
 void GroupSampler::decide_singles(MarkerRange groups, RandomPool& random) {
-  const bool is_rough = likelihood_->rough_curvature(groups.first).has_value();
   bool are_known = false;
-  for (const Index group : visits_) {
+  for (Index at = 0; at < visits_.size(); ++at) {
+    const Index group = visits_[at];
     const double uniform = random.uniform();
     if (state_.is_active[group] == 0) {
-      if (!std::exchange(are_known, true)) compute_single_odds(groups, group);
-      const double odds = single_odds_[group - groups.first];
-      if (is_rough ? uniform >= chance_of_a_closer_look(odds) : uniform * (1 + odds) >= odds) {
-        if (!is_rough) inclusion_sums_[group] += odds / (1 + odds);
+      if (!std::exchange(are_known, true)) compute_single_odds(groups, at);
+      const double odds = single_odds_[at];
+      if (uniform * (1 + odds) >= odds) {
+        inclusion_sums_[group] += odds / (1 + odds);
         continue;
       }
       rule_->propose(group, state_.scales_of(group), random);
     }
-    decide(group, uniform, random);
-    are_known = false;
+    if (decide(group, uniform, random)) are_known = false;
   }
-}
-
-double GroupSampler::exact_log_bayes_factor(Index group) {
-  open(group);
-  return conditional_.log_bayes_factor(state_.scales_of(group), likelihood_->curvature(group, {}));
 }
 
 /// Takes each marker with effects out, in random order, and draws its place among the free visited
-/// ones. Rough odds make a proposal for Metropolis and Hastings' rule.
+/// ones.
 void GroupSampler::relocate(MarkerRange groups, RandomPool& random) {
   std::vector<Index> active;
-  std::ranges::copy_if(visits_, std::back_inserter(active),
-                       [this](Index group) { return state_.is_active[group] != 0; });
+  for (Index at = 0; at < visits_.size(); ++at) {
+    if (state_.is_active[visits_[at]] != 0) active.push_back(at);
+  }
   random.rng().shuffle(std::span(active));
-  for (Index place : active) {
-    set_effects(place, false);
-    compute_single_odds(groups, groups.first);
-    const auto odds_of = [&](Index group) {
-      return state_.is_active[group] != 0 ? 0 : single_odds_[group - groups.first];
-    };
-    double left = 0;
-    for (const Index group : visits_) left += odds_of(group);
-    left *= random.uniform();
+  for (Index& place : active) {
+    set_effects(visits_[place], false);
+    compute_single_odds(groups, 0);
+    for (const Index other : active) single_odds_[other] *= other == place ? 1 : 0;
+    double left = random.uniform() * std::ranges::fold_left(single_odds_, 0.0, std::plus{});
     const auto found =
-        std::ranges::find_if(visits_, [&](Index group) { return (left -= odds_of(group)) < 0; });
-    const Index proposal = found == visits_.end() ? place : *found;
-    rule_->propose(proposal, state_.scales_of(proposal), random);
-
-    const auto excess = [&](Index group) {
-      return exact_log_bayes_factor(group) - std::log(odds_of(group) * rates_[group]);
-    };
-    const bool is_exact = !likelihood_->rough_curvature(place);
-    if (is_exact || proposal == place || excess(proposal) - excess(place) > -random.exponential())
-      place = proposal;
-    exact_log_bayes_factor(place);
+        std::ranges::find_if(single_odds_, [&](double odds) { return (left -= odds) < 0; });
+    if (found != single_odds_.end()) place = found - single_odds_.begin();
+    const Index group = visits_[place];
+    rule_->propose(group, state_.scales_of(group), random);
+    open(group);
+    conditional_.log_bayes_factor(state_.scales_of(group), likelihood_->curvature(group, {}));
     conditional_.draw(random);
-    set_effects(place, true);
+    set_effects(group, true);
   }
 }
 
-void GroupSampler::restart_sums(Index sweeps) {
-  for (Index window = 0; sweeps > 0 && window < layout_.windows().size(); ++window) {
-    const MarkerRange columns = layout_.columns_of(window);
-    for (Index group = layout_.windows()[window].first; group < layout_.windows()[window].last;
-         ++group) {
-      const MarkerRange own = layout_[group];
-      // A neighbour's QTL may move here.
-      const Index first = own.first - std::min<Index>(own.first - columns.first, 10);
-      const double nearby =
-          kernels::sum({&inclusion_sums_[first], std::min(own.last + 10, columns.last) - first});
-      const double largest =
-          *std::max_element(&inclusion_sums_[own.first], &inclusion_sums_[own.first] + own.size());
-      rates_[group] = static_cast<float>(
-          std::min(1.0, 0.04 + (10 * largest + (own.size() == 1 ? nearby / 2 : 0)) /
-                                   static_cast<double>(sweeps)));
-    }
+void GroupSampler::learn_rates(Index sweeps) {
+  constexpr Index fewest_worth_skipping = 50;
+  if (layout_.groups() <= fewest_worth_skipping) return;
+  std::vector<double> inclusions(layout_.groups());
+  for (Index group = 0; group < inclusions.size(); ++group) {
+    inclusions[group] = std::ranges::max(
+        std::span(inclusion_sums_).subspan(layout_[group].first, layout_[group].size()));
   }
-  std::ranges::fill(inclusion_sums_, 0);
+  rates_.learn(inclusions, sweeps, layout_.regions());
 }
 
 void GroupSampler::save(Snapshot& snapshot) const {
@@ -274,7 +242,7 @@ void GroupSampler::save(Snapshot& snapshot) const {
   likelihood_->save(snapshot);
   swaps_.save(snapshot);
   snapshot["inclusion_odds"] = {odds_.shared()};
-  snapshot["rates"].assign_range(rates_);
+  rates_.save(snapshot);
   snapshot["inclusion_sums"] = inclusion_sums_;
   snapshot["sweeps"] = {static_cast<double>(sweeps_)};
 }
@@ -285,7 +253,7 @@ void GroupSampler::load(const Snapshot& snapshot) {
   likelihood_->load(snapshot);
   swaps_.load(snapshot);
   odds_.set_shared(snapshot.at("inclusion_odds").at(0));
-  std::ranges::copy(snapshot.at("rates"), rates_.begin());
+  rates_.load(snapshot);
   inclusion_sums_ = snapshot.at("inclusion_sums");
   sweeps_ = static_cast<Index>(snapshot.at("sweeps").at(0));
 }

@@ -4,15 +4,12 @@
 #include "engine/groups/group_odds.hpp"
 #include "engine/groups/linked_swaps.hpp"
 #include "engine/priors/model.hpp"
+#include "engine/sampling/visit_rates.hpp"
 
 namespace winnow {
 
 /// The Markov kernel of the models that decide a group's effects on all responses at once.
 /// Collective over the team.
-///
-/// A group without effects is visited only at its rate. Being visited is an auxiliary variable,
-/// given which the group's odds are divided by that rate, so any rates that do not depend on the
-/// group's own state leave the posterior as it is.
 class GroupSampler {
  public:
   struct Options {
@@ -36,17 +33,20 @@ class GroupSampler {
   double inclusion_probability() const { return odds_.shared() / (1 + odds_.shared()); }
   /// By column: the sums over sweeps of an unbiased estimate of its having effects.
   std::span<const double> inclusion_sums() const { return inclusion_sums_; }
-  /// Clears those sums. If they cover any `sweeps`, it first sets the rates by them.
-  void restart_sums(Index sweeps);
+  void clear_sums() { std::ranges::fill(inclusion_sums_, 0); }
+  /// From those sums, which cover so many `sweeps`. Without this, every group is visited.
+  void learn_rates(Index sweeps);
   void find_distant_proxies(DesignAlgebra& algebra) { swaps_.find_distant_proxies(algebra); }
 
   void save(Snapshot& snapshot) const;
   void load(const Snapshot& snapshot);
 
  private:
-  void choose_visits(Index window, RandomPool& random);
-  /// `uniform` makes the first of its decisions.
-  void decide(Index group, double uniform, RandomPool& random);
+  /// Also proposes scales for the visited groups that have no effects.
+  std::span<const Index> wanted_columns(RandomPool& random);
+  double prior_odds(Index group) const { return odds_.of(group) / rates_.rate(group); }
+  /// `uniform` makes the first of its decisions. Says whether the effects changed.
+  bool decide(Index group, double uniform, RandomPool& random);
   void open(Index group);
   /// To those of the conditional, or to none.
   void set_effects(Index group, bool is_active);
@@ -55,10 +55,8 @@ class GroupSampler {
   void move_singles(MarkerRange groups, RandomPool& random);
   void decide_singles(MarkerRange groups, RandomPool& random);
   void relocate(MarkerRange groups, RandomPool& random);
-  /// Of those from `first` on, were they without effects: rough ones, if the likelihood has them. 0
-  /// unless visited.
+  /// Of the visits from `first` on, were they without effects.
   void compute_single_odds(MarkerRange groups, Index first);
-  double exact_log_bayes_factor(Index group);
 
   const GroupLayout& layout_;
   bool relocates_;
@@ -69,15 +67,17 @@ class GroupSampler {
   GroupConditional conditional_;
   LinkedSwaps swaps_;
   CollapsedRows collapsed_;
-  std::vector<float> rates_;
+  VisitRates rates_;
   std::vector<double> inclusion_sums_;
   Index sweeps_ = 0;
 
-  std::vector<Index> visits_;
-  std::vector<std::uint8_t> is_wanted_;
+  std::vector<Index> all_visits_;
+  std::span<const Index> visits_;  ///< in the open window
+  std::vector<Index> wanted_;
   std::vector<double> changes_;
   std::vector<double> single_odds_;
   std::vector<double> whitened_;
+  std::vector<double> squares_;
   CrossProducts evidence_;
 };
 

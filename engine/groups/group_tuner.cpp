@@ -42,9 +42,8 @@ void GroupTuner::advance(Index worker) {
   if (sampler_.sweeps() % round_length != 0) return;
   limits_.push_back(rule.maximise(std::exchange(sums_, {}), round_length) ? 1 : 0);
   logarithms_.push_back(std::log(rule.tuned()[0]));
-  const bool learns =
-      task_.analyses[0].sampler() == Sampler::informed && task_.layout.groups() > 50;
-  sampler_.restart_sums(learns ? round_length : 0);
+  if (task_.analyses[0].sampler() == Sampler::informed) sampler_.learn_rates(round_length);
+  sampler_.clear_sums();
 }
 
 Snapshot GroupTuner::findings() {

@@ -152,10 +152,10 @@ class WindowedGaussian final : public JointGaussian {
     for (Residual& residual : residuals_) algebra.divide(residual);
   }
 
-  void open(Index window, std::span<const std::uint8_t> is_wanted) override {
+  void open(Index window, std::span<const Index> wanted) override {
     window_index_ = window;
-    choose(window, is_wanted);
-    score(take_changes(), residuals_);
+    window_ = layout().columns_of(window);
+    score(take_changes(), residuals_, wanted);
   }
 
   void change(MarkerRange columns, std::span<const double> rows) override {
@@ -289,7 +289,7 @@ class PanelGaussian final : public JointGaussian {
   }
 
   void begin_sweep(DesignAlgebra& algebra, RandomPool& /*random*/) override { algebra_ = &algebra; }
-  void open(Index /*window*/, std::span<const std::uint8_t> /*is_wanted*/) override {}
+  void open(Index /*window*/, std::span<const Index> /*wanted*/) override {}
 
   void shift(std::span<const Index> columns, std::span<const double> rows) override {
     for (Index at = 0; at < columns.size(); ++at)

@@ -30,14 +30,12 @@ bool LinkedSwaps::has_effects(Index marker) const {
 }
 
 void LinkedSwaps::find_distant_proxies(DesignAlgebra& algebra) {
-  std::vector<Index> leads = state_.active_columns;
-  std::ranges::stable_sort(leads, std::greater{}, [this](Index column) {
-    return kernels::dot(state_.row(column), state_.row(column).data());
-  });
-  leads.resize(std::min(leads.size(), most_leads));
-  for (Index& lead : leads) lead = layout_.marker(lead);
-  std::ranges::sort(leads);
-  proxies_.learn(leads, MarkerLinks::reach, algebra);
+  std::vector<Effect> strengths;
+  for (const Index column : state_.active_columns) {
+    const std::span row = state_.row(column);
+    strengths.push_back({layout_.marker(column), kernels::dot(row, row.data())});
+  }
+  proxies_.learn(strongest_leads(std::move(strengths), most_leads), MarkerLinks::reach, algebra);
 }
 
 void LinkedSwaps::swap_afar(Index sweep, RandomPool& random) {

@@ -76,7 +76,7 @@ LevelAndSlope::LevelAndSlope(const Trait& trait) try : LevelAndSlope(trait, 10) 
 
 LevelAndSlope::NullFit LevelAndSlope::fit_without_markers() const {
   NullFit null;
-  model_.optimise(model_.sums(), true, null.factor);
+  model_.maximise_restricted(null.factor);
   null.weights = model_.weights(MixedModel::ratio_of(null.factor));
   null.fit = model_.fit(null.weights, model_.sums());
   null.variance =

@@ -1,5 +1,7 @@
 #include "engine/longitudinal/marker_terms.hpp"
 
+#include <utility>
+
 #include "engine/data/among.hpp"
 #include "kernels/curve_sums.hpp"
 #include "kernels/dense.hpp"
@@ -9,20 +11,19 @@ namespace winnow {
 namespace {
 
 constexpr double least_chance_of_a_look = 0.002;
+constexpr double share_rearranged = 0.4;  ///< of the neighbourhoods with effects, in a sweep
 
 void spread_into(const Design& design, const double* values, RowVector& vector) {
   for (const Index row : design.rows().rows()) vector.values[row] = *values++;
+  vector.largest = kernels::largest_magnitude(vector.values);
 }
 
 }  // namespace
 
 MarkerTerms::MarkerTerms(const Design& design, const Partition& regions)
-    : design_(design),
-      column_(design.zero_residual()),
-      guide_(regions, MarkerLinks::reach),
-      inclusion_sums_(3 * design.norms().size()) {
+    : design_(design), gram_(design), guide_(regions), inclusion_sums_(3 * design.norms().size()) {
   genetic_.fill(design.rows().zeros());
-  scores_.fill(column_);
+  scores_.fill(design.zero_residual());
   information_.fill(genetic_[0]);
 }
 
@@ -31,10 +32,7 @@ void MarkerTerms::learn(Index sweep, Index burn_in, DesignAlgebra& algebra) {
 }
 
 void MarkerTerms::choose_visits(Rng& rng) {
-  std::vector<Effect> included;
-  included.reserve(effects_.size());
-  for (const auto& [marker, effects] : effects_) included.push_back({marker, 1});
-  guide_.rates.draw({0, design_.norms().size()}, included, rng, visits_);
+  guide_.rates.draw({0, design_.norms().size()}, std::views::keys(effects_), rng, visits_);
   std::erase_if(visits_, [this](Index marker) { return design_.norms()[marker] == 0; });
 }
 
@@ -88,11 +86,16 @@ double MarkerTerms::chance_of_a_look(Index marker, const Pair& scores) const {
                     1.0);
 }
 
+void MarkerTerms::measure_scores() {
+  if (!std::exchange(have_scores_changed_, false)) return;
+  for (Residual& vector : scores_)
+    vector.unprojected.largest = kernels::largest_magnitude(vector.unprojected.values);
+}
+
 Index MarkerTerms::pass_over(std::span<const Index> markers, DesignAlgebra& algebra,
                              RandomPool& random) {
   products_.resize(2 * markers.size());
-  for (Residual& vector : scores_)
-    vector.unprojected.largest = kernels::largest_magnitude(vector.unprojected.values);
+  measure_scores();
   algebra.subtract_and_score(std::array<std::vector<Effect>, 2>{}, scores_, markers, products_);
   for (Index at = 0; at < markers.size(); ++at) {
     const double uniform = random.uniform();
@@ -111,14 +114,12 @@ MarkerTerms::Pair MarkerTerms::effects_of(Index marker) const {
 }
 
 MarkerTerms::Evidence MarkerTerms::examine(Index marker, DesignAlgebra& algebra) {
-  auto& values = column_.unprojected.values;
-  std::ranges::fill(values, 0);
-  algebra.subtract(std::array{Effect{marker, -1}}, column_);
+  gram_.fetch(marker, algebra);
   Evidence evidence = kernels::curve_sums(
-      values.data(),
+      gram_.column(),
       {scores_[0].unprojected.values.data(), scores_[1].unprojected.values.data(),
        information_[0].values.data(), information_[1].values.data(), information_[2].values.data()},
-      values.size());
+      genetic_[0].values.size());
   const Pair own = effects_of(marker);
   for (const Index term : {0, 1})
     evidence[term] += evidence[2 + term] * own[0] + evidence[3 + term] * own[1];
@@ -156,66 +157,64 @@ void MarkerTerms::set(Index marker, const Pair& effects) {
   } else {
     effects_[marker] = effects;
   }
+  have_scores_changed_ = true;
   const Pair change{effects[0] - before[0], effects[1] - before[1]};
   for (const Index term : {0, 1}) {
     kernels::for_each(
         genetic_[0].values.size(),
-        [change, column = column_.unprojected.values.data(),
-         scores = scores_[term].unprojected.values.data(), first = information_[term].values.data(),
+        [change, column = gram_.column(), scores = scores_[term].unprojected.values.data(),
+         first = information_[term].values.data(),
          second = information_[term + 1].values.data()](Index row) {
           scores[row] -= column[row] * (first[row] * change[0] + second[row] * change[1]);
         });
-    if (change[term] != 0)
-      kernels::add_scaled(change[term], column_.unprojected.values.data(), genetic_[term].values);
+    if (change[term] != 0) kernels::add_scaled(change[term], gram_.column(), genetic_[term].values);
   }
 }
 
-void MarkerTerms::swap_terms(Index sweep, DesignAlgebra& algebra, RandomPool& random) {
-  std::vector<std::pair<Index, Index>> active;
-  for (const auto& [marker, effects] : effects_) {
+void MarkerTerms::rearrange(Index sweep, const Partition& neighbourhoods, DesignAlgebra& algebra,
+                            Rng& rng) {
+  for (auto next = effects_.begin(); next != effects_.end();) {
+    const MarkerRange range = neighbourhoods[neighbourhoods.part_of(next->first)];
+    const std::span visited(std::ranges::lower_bound(visits_, range.first),
+                            std::ranges::lower_bound(visits_, range.last));
     for (const Index term : {0, 1}) {
-      if (effects[term] != 0) active.emplace_back(marker, term);
+      if (rng.uniform() < share_rearranged) rearrange(term, visited, true, algebra, rng);
     }
-  }
-  for (Index left = swaps_to_try(active.size(), random.uniform()); left > 0; --left) {
-    auto& [marker, term] = active[random.rng().below(active.size())];
-    const auto proposal = links_.propose(marker, random.uniform(), algebra);
-    if (proposal && offer(term, marker, *proposal, algebra, random)) marker = proposal->marker;
+    next = effects_.lower_bound(range.last);
   }
   for (const MarkerSet& proxies : guide_.proxies.sets(sweep)) {
-    for (const Index term : {0, 1}) {
-      const auto has_term = [&](Index marker) { return effects_of(marker)[term] != 0; };
-      if (const auto swap = DistantSwap::among(proxies, has_term, random.rng()))
-        offer(term, swap->from, {swap->to, swap->log_ratio}, algebra, random);
-    }
+    for (const Index term : {0, 1}) rearrange(term, proxies, false, algebra, rng);
   }
 }
 
-bool MarkerTerms::offer(Index term, Index from, MarkerLinks::Proposal to, DesignAlgebra& algebra,
-                        RandomPool& random) {
-  if (effects_of(to.marker)[term] != 0) return false;
-  // The mean and the precision of the term, beside the marker's other one.
-  const auto conditional = [&](Index marker) {
-    const Evidence evidence = examine(marker, algebra);
-    const double precision = evidence[2 + 2 * term] + 1 / prior_.variances[term];
-    return Pair{(evidence[term] - evidence[3] * effects_of(marker)[1 - term]) / precision,
-                precision};
+void MarkerTerms::rearrange(Index term, std::span<const Index> markers, bool were_visited,
+                            DesignAlgebra& algebra, Rng& rng) {
+  term_effects_.clear();
+  term_odds_.clear();
+  for (const Index marker : markers) {
+    const Pair effects = effects_of(marker);
+    const bool was_at_stake = were_visited && effects[1 - term] == 0;
+    term_effects_.push_back(effects[term]);
+    term_odds_.push_back(prior_.odds[term] / (was_at_stake ? guide_.rates.rate(marker) : 1));
+  }
+  if (kernels::largest_magnitude(term_effects_) == 0) return;
+
+  measure_scores();
+  products_.resize(markers.size());
+  algebra.score(scores_[term], markers, Precision::sampling, products_);
+  gram_.open(information_[2 * term], markers, algebra);
+  unused_.reset(markers.size());
+  const auto set_term = [&](Index at, std::span<const double> value) {
+    Pair effects = effects_of(markers[at]);
+    effects[term] = value[0];
+    gram_.fetch(markers[at], algebra);
+    set(markers[at], effects);
   };
-  const auto set_term = [&](Index marker, double value) {
-    Pair effects = effects_of(marker);
-    effects[term] = value;
-    set(marker, effects);
-  };
-  const auto log_weight = [](const Pair& normal) {
-    return (normal[0] * normal[0] * normal[1] - std::log(normal[1])) / 2;
-  };
-  const Pair here = conditional(from);
-  set_term(from, 0);
-  const Pair there = conditional(to.marker);
-  const bool moves = to.log_ratio + log_weight(there) - log_weight(here) > -random.exponential();
-  const auto [mean, precision] = moves ? there : conditional(from);
-  set_term(moves ? to.marker : from, mean + random.normal() / std::sqrt(precision));
-  return moves;
+  moves_.prepare(1, prior_.variances[term], 1);
+  moves_.rearrange({markers.size(), gram_.norms().data(), term_odds_.data(), products_.data(),
+                    term_effects_.data(), [this](Index at) { return gram_.row(at); },
+                    std::cref(set_term), unused_.pointers()},
+                   rng);
 }
 
 arma::mat MarkerTerms::genetic_values() const {

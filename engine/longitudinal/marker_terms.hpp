@@ -3,9 +3,9 @@
 #include <armadillo>
 #include <map>
 
-#include "engine/parallel/job.hpp"
+#include "engine/data/weighted_gram.hpp"
 #include "engine/random_pool.hpp"
-#include "engine/sampling/marker_links.hpp"
+#include "engine/sampling/collapsed_slab.hpp"
 #include "engine/sampling/sweep_guide.hpp"
 
 namespace winnow {
@@ -33,8 +33,8 @@ class MarkerTerms {
   /// variance.
   void sweep(const arma::mat& scores, const arma::mat& information, const Prior& prior,
              DesignAlgebra& algebra, RandomPool& random);
-  /// After that: offers single terms to linked markers, near and far.
-  void swap_terms(Index sweep, DesignAlgebra& algebra, RandomPool& random);
+  /// After that: moves, splits and merges each term among linked markers, near and far.
+  void rearrange(Index sweep, const Partition& neighbourhoods, DesignAlgebra& algebra, Rng& rng);
 
   /// Of the markers that have any.
   const std::map<Index, Pair>& effects() const { return effects_; }
@@ -54,14 +54,16 @@ class MarkerTerms {
   std::array<double, 3> odds_of(const Evidence& evidence) const;
   double chance_of_a_look(Index marker, const Pair& scores) const;
   void choose_visits(Rng& rng);
+  /// Brings their `largest` up to date.
+  void measure_scores();
   /// Goes through markers without effects until one gets some. Returns how many it saw.
   Index pass_over(std::span<const Index> markers, DesignAlgebra& algebra, RandomPool& random);
-  /// Says whether the term moved.
-  bool offer(Index term, Index from, MarkerLinks::Proposal to, DesignAlgebra& algebra,
-             RandomPool& random);
+  /// Beside the other term. If the markers `were_visited`, the odds allow for that.
+  void rearrange(Index term, std::span<const Index> markers, bool were_visited,
+                 DesignAlgebra& algebra, Rng& rng);
   /// Fetches its column. The scores leave its own effects out.
   Evidence examine(Index marker, DesignAlgebra& algebra);
-  /// These are for the marker that was examined last.
+  /// These are for the marker that was fetched last.
   void decide(Index marker, const Evidence& evidence, double chance, RandomPool& random);
   void set(Index marker, const Pair& effects);
   Pair effects_of(Index marker) const;
@@ -71,14 +73,18 @@ class MarkerTerms {
   std::map<Index, Pair> effects_;
   std::array<RowVector, 2> genetic_;
   std::array<Residual, 2> scores_;
+  bool have_scores_changed_ = false;
   std::array<RowVector, 3> information_;
   std::array<double, 3> mean_information_{};  ///< times the individuals
-  Residual column_;
-  MarkerLinks links_;
+  WeightedGram gram_;
+  CollapsedSlab moves_;
   SweepGuide guide_;
   std::vector<double> inclusion_sums_;
   std::vector<Index> visits_;
   std::vector<double> products_;
+  std::vector<double> term_effects_;
+  std::vector<double> term_odds_;
+  MarkerEstimates unused_;
 };
 
 }  // namespace winnow

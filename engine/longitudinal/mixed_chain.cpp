@@ -15,6 +15,7 @@ class MixedChain final : public CurveChain {
   MixedChain(Analysis& analysis, const Trait& trait, const PriorOptions& priors,
              const ChainOptions& options)
       : analysis_(analysis),
+        plan_(analysis.plan()),
         trait_(trait),
         options_(options),
         curves_(trait),
@@ -62,7 +63,8 @@ class MixedChain final : public CurveChain {
         model_.scores(weights, model_.left(model_.less(markers_.genetic_values()), fixed_)) /
             noise_,
         weights.information / noise_, prior_, algebra, random);
-    if (is_informed) markers_.swap_terms(sweeps_, algebra, random);
+    if (is_informed)
+      markers_.rearrange(sweeps_, plan_.grid(sweeps_).neighbourhoods, algebra, random.rng());
     draw_variances(weights, random);
     const std::array counts = draw_prior(random.rng());
     if (sweeps_ >= options_.burn_in) keep(counts);
@@ -141,13 +143,11 @@ class MixedChain final : public CurveChain {
 
     arma::mat own = MixedModel::times(weights.spread, model_.left(sums, fixed_));
     CrossProducts evidence{0, std::vector<double>(4)};
+    const arma::mat root = sd * weights.spread_root();
     for (Index at = 0; at < own.n_rows; ++at) {
-      const double level = sd * std::sqrt(weights.spread.at(at, 0)) * random.normal();
-      const double along = weights.spread.at(at, 1) / weights.spread.at(at, 0);
-      const double rest =
-          std::max(weights.spread.at(at, 2) - along * weights.spread.at(at, 1), 0.0);
-      own.at(at, 0) += level;
-      own.at(at, 1) += along * level + sd * std::sqrt(rest) * random.normal();
+      const double shared = random.normal();
+      own.at(at, 0) += root.at(at, 0) * shared;
+      own.at(at, 1) += root.at(at, 1) * shared + root.at(at, 2) * random.normal();
       evidence.add(std::array{own.at(at, 0) / axes_[0], own.at(at, 1) / axes_[1]}, 1);
     }
     noise_ = noise_prior_.draw({model_.visits(), std::max(model_.squares(sums, fixed_, own), 0.0)},
@@ -194,6 +194,7 @@ class MixedChain final : public CurveChain {
   }
 
   Analysis& analysis_;
+  const SweepPlan& plan_;
   const Trait& trait_;
   ChainOptions options_;
   LevelAndSlope curves_;

@@ -1,8 +1,11 @@
 #include "engine/longitudinal/mixed_model.hpp"
 
-#include "engine/algebra/small_cholesky.hpp"
+#include <utility>
+
 #include "engine/error.hpp"
 #include "engine/longitudinal/minimise.hpp"
+#include "kernels/elementary.hpp"
+#include "kernels/indexing.hpp"
 
 namespace winnow {
 
@@ -57,24 +60,54 @@ MixedModel::Sums MixedModel::less(const arma::mat& genetic) const {
 /// With S = Z'Z and the ratio D: (I + S D)^-1 S and D (I + S D)^-1, neither of which needs an
 /// inverse of S or D.
 MixedModel::Weights MixedModel::weights(const arma::mat22& ratio) const {
-  Weights made{arma::mat(arma::size(moments_)), arma::mat(arma::size(moments_))};
+  Weights made{arma::mat(arma::size(moments_), arma::fill::none),
+               arma::mat(arma::size(moments_), arma::fill::none)};
+  const Index rows = moments_.n_rows;
   const std::array own{ratio(0, 0), ratio(0, 1), ratio(1, 1)};
   const double of_ratio = std::max(own[0] * own[2] - own[1] * own[1], 0.0);
-  LogProduct determinant;
-  for (Index at = 0; at < moments_.n_rows; ++at) {
-    const std::array seen{moments_.at(at, 0), moments_.at(at, 1), moments_.at(at, 2)};
-    const double of_seen = std::max(seen[0] * seen[2] - seen[1] * seen[1], 0.0);
-    const double whole =
-        1 + seen[0] * own[0] + 2 * seen[1] * own[1] + seen[2] * own[2] + of_seen * of_ratio;
-    determinant.times(whole);
-    for (const Index entry : {0, 1, 2}) {
-      const double sign = entry == 1 ? -1 : 1;
-      made.information.at(at, entry) = (seen[entry] + sign * of_seen * own[2 - entry]) / whole;
-      made.spread.at(at, entry) = (own[entry] + sign * of_ratio * seen[2 - entry]) / whole;
-    }
-  }
-  made.log_determinant = determinant.value();
+  arma::vec logarithms(rows, arma::fill::none);
+  kernels::for_each(
+      rows, [=, seen = moments_.memptr(), information = made.information.memptr(),
+             spread = made.spread.memptr(), logarithm = logarithms.memptr()](Index at) {
+        const double count = seen[at];
+        const double sum = seen[rows + at];
+        const double squares = seen[2 * rows + at];
+        const double of_seen = count * squares > sum * sum ? count * squares - sum * sum : 0;
+        const double whole =
+            1 + count * own[0] + 2 * sum * own[1] + squares * own[2] + of_seen * of_ratio;
+        const double inverse = 1 / whole;
+        logarithm[at] = kernels::positive_log(whole);
+        information[at] = (count + of_seen * own[2]) * inverse;
+        information[rows + at] = (sum - of_seen * own[1]) * inverse;
+        information[2 * rows + at] = (squares + of_seen * own[0]) * inverse;
+        spread[at] = (own[0] + of_ratio * squares) * inverse;
+        spread[rows + at] = (own[1] - of_ratio * sum) * inverse;
+        spread[2 * rows + at] = (own[2] + of_ratio * count) * inverse;
+      });
+  made.log_determinant = arma::accu(logarithms);
   return made;
+}
+
+arma::mat MixedModel::Weights::spread_root() const {
+  arma::mat root(arma::size(spread), arma::fill::none);
+  kernels::for_each(spread.n_rows,
+                    [rows = spread.n_rows, from = spread.memptr(), to = root.memptr()](Index at) {
+                      const double level = to[at] = std::sqrt(from[at]);
+                      const double shared = to[rows + at] = from[rows + at] / (level + 1e-150);
+                      const double rest = from[2 * rows + at] - shared * shared;
+                      to[2 * rows + at] = std::sqrt(rest > 0 ? rest : 0);
+                    });
+  return root;
+}
+
+arma::mat MixedModel::times(const arma::mat& matrices, const arma::mat& pairs) {
+  arma::mat products(arma::size(pairs), arma::fill::none);
+  kernels::for_each(pairs.n_rows, [rows = pairs.n_rows, by = matrices.memptr(),
+                                   from = pairs.memptr(), to = products.memptr()](Index at) {
+    to[at] = by[at] * from[at] + by[rows + at] * from[rows + at];
+    to[rows + at] = by[rows + at] * from[at] + by[2 * rows + at] * from[rows + at];
+  });
+  return products;
 }
 
 MixedModel::Fit MixedModel::fit(const Weights& weights, const Sums& sums,
@@ -85,17 +118,23 @@ MixedModel::Fit MixedModel::fit(const Weights& weights, const Sums& sums,
   const arma::vec scores =
       sums.fixed - crossed_[0].t() * random.col(0) - crossed_[1].t() * random.col(1);
   // The spreads' Cholesky factors turn their sum into a symmetric product, at half the cost.
-  const arma::vec level = arma::sqrt(weights.spread.col(0));
-  const arma::vec shared = weights.spread.col(1) / arma::clamp(level, 1e-150, INFINITY);
-  const arma::vec slope =
-      arma::sqrt(arma::clamp(weights.spread.col(2) - arma::square(shared), 0, INFINITY));
-  arma::mat weighted(2 * level.size(), gram_.n_cols, arma::fill::none);
-  for (Index column = 0; column < weighted.n_cols; ++column) {
-    weighted.col(column).head(level.size()) =
-        crossed_[0].col(column) % level + crossed_[1].col(column) % shared;
-    weighted.col(column).tail(level.size()) = crossed_[1].col(column) % slope;
+  const arma::mat root = weights.spread_root();
+  constexpr Index cached_rows = 1024;
+  arma::mat weighted;
+  for (Index first = 0; first < root.n_rows; first += cached_rows) {
+    const Index rows = std::min<Index>(cached_rows, root.n_rows - first);
+    weighted.set_size(2 * rows, gram_.n_cols);
+    for (Index column = 0; column < weighted.n_cols; ++column) {
+      kernels::for_each(rows,
+                        [rows, by = root.memptr() + first, stride = root.n_rows,
+                         to = weighted.colptr(column), level = crossed_[0].colptr(column) + first,
+                         slope = crossed_[1].colptr(column) + first](Index at) {
+                          to[at] = level[at] * by[at] + slope[at] * by[stride + at];
+                          to[rows + at] = slope[at] * by[2 * stride + at];
+                        });
+    }
+    information -= arma::mat(weighted.t() * weighted);
   }
-  information -= arma::mat(weighted.t() * weighted);
   Fit found;
   if (!arma::chol(found.root, arma::symmatu(information)) ||
       arma::any(arma::square(found.root.diag()) < 1e-13 * information.diag()))
@@ -121,15 +160,36 @@ arma::mat22 MixedModel::ratio_of(const arma::vec& factor) {
   return lower * lower.t();
 }
 
-double MixedModel::optimise(const Sums& sums, bool is_restricted, arma::vec& factor,
-                            double tolerance) const {
+double MixedModel::maximise_restricted(arma::vec& factor) const {
   return minimise(
       [&](const arma::vec& trial) {
         const Weights own = weights(ratio_of(trial));
-        return deviance(own, fit(own, sums),
-                        visits_ - (is_restricted ? static_cast<double>(gram_.n_rows) : 0));
+        return deviance(own, fit(own, sums_), visits_ - static_cast<double>(gram_.n_rows));
       },
-      factor, tolerance);
+      factor, 1e-9);
+}
+
+/// The fixed effects cost far more than a trial of the variances, and hardly depend on those; so
+/// the two take turns.
+double MixedModel::maximise(const Sums& sums, arma::vec& factor, double tolerance) const {
+  constexpr Index most_turns = 100;
+  double least = INFINITY;
+  for (Index turn = 0; turn < most_turns; ++turn) {
+    const Weights present = weights(ratio_of(factor));
+    const Fit fixed = fit(present, sums);
+    const double before = std::exchange(least, deviance(present, fixed, visits_));
+    if (!(before - least > tolerance)) break;
+    const arma::mat own = left(sums, fixed.effects);
+    const double total = squares(sums, fixed.effects, arma::zeros(arma::size(own)));
+    least = minimise(
+        [&](const arma::vec& trial) {
+          const Weights tried = weights(ratio_of(trial));
+          const double rest = total - arma::dot(own, times(tried.spread, own));
+          return deviance(tried, {{}, {}, std::max(rest, 1e-15 * sums.squares)}, visits_);
+        },
+        factor, tolerance);
+  }
+  return least;
 }
 
 arma::mat MixedModel::left(const Sums& sums, const arma::vec& effects) const {

@@ -39,6 +39,9 @@ class MixedModel {
     arma::mat information;  ///< Z' V^-1 Z
     arma::mat spread;       ///< b's covariance given y
     double log_determinant = 0;
+
+    /// The spread's lower Cholesky factor.
+    arma::mat spread_root() const;
   };
   Weights weights(const arma::mat22& ratio) const;
 
@@ -57,9 +60,9 @@ class MixedModel {
   /// The random terms are none, the level, or both, and so these have 0, 1 or 3 entries of the
   /// ratio's Cholesky factor.
   static arma::mat22 ratio_of(const arma::vec& factor);
-  /// Moves the factor to the optimum. Returns the deviance.
-  double optimise(const Sums& sums, bool is_restricted, arma::vec& factor,
-                  double tolerance = 1e-9) const;
+  // Each moves the factor to its optimum, and returns the deviance.
+  double maximise_restricted(arma::vec& factor) const;
+  double maximise(const Sums& sums, arma::vec& factor, double tolerance) const;
 
   /// Z' (y - Z g - F a), by individual.
   arma::mat left(const Sums& sums, const arma::vec& effects) const;
@@ -75,10 +78,7 @@ class MixedModel {
   const arma::mat& moments() const { return moments_; }
 
   /// Each individual's symmetric matrix times its pair of numbers.
-  static arma::mat times(const arma::mat& matrices, const arma::mat& pairs) {
-    return arma::join_rows(matrices.col(0) % pairs.col(0) + matrices.col(1) % pairs.col(1),
-                           matrices.col(1) % pairs.col(0) + matrices.col(2) % pairs.col(1));
-  }
+  static arma::mat times(const arma::mat& matrices, const arma::mat& pairs);
 
  private:
   double visits_;

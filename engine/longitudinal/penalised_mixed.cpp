@@ -111,7 +111,7 @@ class PenalisedMixed final : public CurveSearch {
   void fit_variances(double tolerance) {
     const MixedModel::Sums sums = model_.less(
         state_.columns * arma::join_rows(state_.effects % are(0), state_.effects % are(1)));
-    deviance_ = model_.optimise(sums, false, state_.factor, tolerance);
+    deviance_ = model_.maximise(sums, state_.factor, tolerance);
     weights_ = model_.weights(MixedModel::ratio_of(state_.factor));
     fit_ = model_.fit(weights_, sums);
     variance_ = fit_.squares / model_.visits();

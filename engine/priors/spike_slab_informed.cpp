@@ -9,17 +9,19 @@ namespace {
 class InformedSpikeSlab final : public SpikeSlabSampler {
  public:
   InformedSpikeSlab(const PriorOptions& options, Analysis& analysis)
-      : SpikeSlabSampler(options, analysis), guide_(analysis.regions(), near) {}
+      : SpikeSlabSampler(options, analysis), guide_(analysis.regions()) {}
 
   const Grid& begin_sweep(const SweepContext& context) override {
-    guide_.learn(context.sweep, context.burn_in, context.tally->inclusions(), *context.algebra);
+    if (SweepGuide::is_time_to_learn(context.sweep, context.burn_in))
+      guide_.learn(context.sweep, context.burn_in, context.tally->inclusions(), *context.algebra);
     moves_.prepare(1, slab(), context.residual_variance);
     return SpikeSlabSampler::begin_sweep(context);
   }
 
   void choose_visits(MarkerRange range, std::span<const Effect> effects,
                      std::vector<Index>& visits) override {
-    guide_.rates.draw(range, effects, *context().rng, visits);
+    guide_.rates.draw(range, effects | std::views::transform(&Effect::marker), *context().rng,
+                      visits);
   }
 
   void decide(Window& window) override {
@@ -53,9 +55,6 @@ class InformedSpikeSlab final : public SpikeSlabSampler {
   }
 
  private:
-  /// Markers. So close, one of the grids has both in a neighbourhood.
-  static constexpr Index near = 32;
-
   void open(const Window& window) {
     estimates_.reset(window.size());
     prior_odds_.resize(window.size());

@@ -22,11 +22,16 @@ void CollapsedSlab::move(const Candidates& candidates, Rng& rng) {
   open(candidates);
   credit(weigh_vacancies());
   if (!members_.empty()) {
-    relocate_each(rng);
-    rng.uniform() <= 0.5 ? split(rng) : merge(rng);
+    relocate_and_regroup(rng);
     weigh();
   }
   flip_each(rng);
+  draw_effects(rng);
+}
+
+void CollapsedSlab::rearrange(const Candidates& candidates, Rng& rng) {
+  open(candidates);
+  relocate_and_regroup(rng);
   draw_effects(rng);
 }
 
@@ -189,6 +194,11 @@ void CollapsedSlab::relocate_each(Rng& rng) {
     credit(vacancies);
     add(vacancies.total > 0 ? draw_vacancy(vacancies.total, rng) : origin);
   }
+}
+
+void CollapsedSlab::relocate_and_regroup(Rng& rng) {
+  relocate_each(rng);
+  rng.uniform() <= 0.5 ? split(rng) : merge(rng);
 }
 
 double CollapsedSlab::weigh_firsts() {

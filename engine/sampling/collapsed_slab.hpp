@@ -32,6 +32,8 @@ class CollapsedSlab {
   void prepare(Index responses, double slab, double noise_variance);
 
   void move(const Candidates& candidates, Rng& rng);
+  /// The same, for a set that has members and must keep one.
+  void rearrange(const Candidates& candidates, Rng& rng);
   /// The same, but the number of members stays.
   void relocate(const Candidates& candidates, Rng& rng);
 
@@ -60,6 +62,7 @@ class CollapsedSlab {
   void credit(const Vacancies& vacancies);
 
   void relocate_each(Rng& rng);
+  void relocate_and_regroup(Rng& rng);
   void split(Rng& rng);
   void merge(Rng& rng);
   /// Sets the chances to those of being the first of a pair. Returns their sum.

@@ -7,6 +7,14 @@
 
 namespace winnow {
 
+std::vector<Index> strongest_leads(std::vector<Effect> strengths, Index most) {
+  std::ranges::stable_sort(strengths, std::greater{}, &Effect::value);
+  auto leads = strengths | std::views::take(most) | std::views::transform(&Effect::marker) |
+               std::ranges::to<std::vector>();
+  std::ranges::sort(leads);
+  return leads;
+}
+
 std::vector<Index> likely_leads(std::span<const double> inclusions, Index sweeps,
                                 const Partition& regions) {
   constexpr double likely = 0.25;

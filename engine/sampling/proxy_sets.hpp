@@ -43,6 +43,9 @@ struct DistantSwap {
                                           const std::function<bool(Index)>& has_effects, Rng& rng);
 };
 
+/// The markers of at most so many of the greatest `strengths`, in map order.
+std::vector<Index> strongest_leads(std::vector<Effect> strengths, Index most);
+
 /// The best marker of each region that is likely to hold a QTL. `inclusions` are summed over
 /// `sweeps`.
 std::vector<Index> likely_leads(std::span<const double> inclusions, Index sweeps,

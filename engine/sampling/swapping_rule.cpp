@@ -54,12 +54,8 @@ std::vector<Index> SwappingRule::strongest_markers(std::span<const Effect> effec
     const double squared_z = effect * effect * norms[marker] / residual_variance();
     if (squared_z > least_squared_z) strengths.push_back({marker, squared_z});
   }
-  std::ranges::stable_sort(strengths, std::greater{}, &Effect::value);
   // More would take longer than the sweep.
-  std::vector<Index> leads(std::min(strengths.size(), 16 + norms.size() / 128));
-  std::ranges::transform(std::span(strengths).first(leads.size()), leads.begin(), &Effect::marker);
-  std::ranges::sort(leads);
-  return leads;
+  return strongest_leads(std::move(strengths), 16 + norms.size() / 128);
 }
 
 }  // namespace winnow

@@ -8,11 +8,13 @@ namespace winnow {
 /// What a chain under a sparse prior learns in burn-in: where to look, and which markers far apart
 /// stand in for each other.
 struct SweepGuide {
-  /// The chain has other moves between markers as `near` as this.
-  SweepGuide(const Partition& regions, Index near)
-      : rates(regions.markers()), regions_(regions), near_(near) {}
+  explicit SweepGuide(const Partition& regions) : rates(regions.markers()), regions_(regions) {}
 
-  /// Call before each sweep, with the sums of the inclusions so far. Collective over the team.
+  static bool is_time_to_learn(Index sweep, Index burn_in) {
+    return VisitRates::is_time_to_learn(sweep, burn_in) ||
+           ProxySets::is_time_to_learn(sweep, burn_in);
+  }
+  /// Call before each such sweep, with the sums of the inclusions so far. Collective over the team.
   void learn(Index sweep, Index burn_in, std::span<const double> inclusions,
              DesignAlgebra& algebra);
 
@@ -24,7 +26,6 @@ struct SweepGuide {
 
  private:
   const Partition& regions_;
-  Index near_;
 };
 
 }  // namespace winnow

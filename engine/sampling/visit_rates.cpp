@@ -1,6 +1,9 @@
 #include "engine/sampling/visit_rates.hpp"
 
+#include <cstring>
 #include <numeric>
+
+#include "kernels/indexing.hpp"
 
 namespace winnow {
 
@@ -18,18 +21,23 @@ void VisitRates::learn(std::span<const double> inclusions, Index sweeps, const P
   }
 }
 
-void VisitRates::draw(MarkerRange range, std::span<const Effect> included, Rng& rng,
-                      std::vector<Index>& visits) {
-  dice_.resize(range.size());
-  rng.fill(dice_);
-  for (const Effect& effect : included) dice_[effect.marker - range.first] = 0;
-  visits.resize(range.size());
-  Index* next = visits.data();
-  for (Index at = 0; at < range.size(); ++at) {
-    *next = range.first + at;
-    next += dice_[at] <= levels_[range.first + at] ? 1 : 0;
+void VisitRates::list_visits(MarkerRange range, std::vector<Index>& visits) {
+  kernels::for_each(range.size(), [dice = dice_.data(), levels = &levels_[range.first]](Index at) {
+    dice[at] = dice[at] <= levels[at] ? 1 : 0;
+  });
+  constexpr Index word_bits = 64;
+  dice_.resize(round_up(range.size(), word_bits));
+  visits.clear();
+  for (Index first = 0; first < range.size(); first += word_bits) {
+    std::uint64_t bits = 0;
+    for (Index byte = 0; byte < word_bits; byte += 8) {
+      std::uint64_t flags = 0;
+      std::memcpy(&flags, &dice_[first + byte], 8);
+      bits |= (flags * 0x0102040810204080 >> 56) << byte;  // gathers the bytes' lowest bits
+    }
+    for (; bits != 0; bits &= bits - 1)
+      visits.push_back(range.first + first + std::countr_zero(bits));
   }
-  visits.resize(next - visits.data());
 }
 
 void VisitRates::save(Snapshot& snapshot) const { snapshot["visit_levels"].assign_range(levels_); }

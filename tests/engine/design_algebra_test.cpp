@@ -29,6 +29,7 @@ struct Products {
   arma::vec scores_after_update;
   arma::vec scores_after_many;
   arma::vec norms;
+  arma::vec squares;  ///< under the trait as weights
 };
 
 /// A problem in which a tenth of the stored rows are left out.
@@ -55,9 +56,15 @@ struct Problem {
     const arma::mat chosen = weighted.cols(arma::conv_to<arma::uvec>::from(markers));
     arma::vec left = trait - 0.7 * all.col(3) + 0.2 * all.col(40);
     for (const Effect& effect : many) left -= effect.value * all.col(effect.marker);
-    return {chosen.t() * trait, arma::vectorise(chosen.t() * all.cols(arma::uvec{3, 40})),
-            chosen.t() * (trait - 0.7 * all.col(3) + 0.2 * all.col(40)), chosen.t() * left,
-            arma::sum(all % weighted).t()};
+    return {
+        chosen.t() * trait,
+        arma::vectorise(chosen.t() * all.cols(arma::uvec{3, 40})),
+        chosen.t() * (trait - 0.7 * all.col(3) + 0.2 * all.col(40)),
+        chosen.t() * left,
+        arma::sum(all % weighted).t(),
+        arma::square(standardised(calls.submat(members, arma::conv_to<arma::uvec>::from(markers))))
+                .t() *
+            trait};
   }
 
   Products by_engine(Storage storage, Index threads) const {
@@ -66,10 +73,11 @@ struct Problem {
                         basis_of(covariates, weights), 0, threads);
     DesignAlgebra algebra(design, threads);
     Residual residual = design.residual_of({trait.begin(), trait.end()});
-    Products products{arma::vec(markers.size()), arma::vec(2 * markers.size()),
-                      arma::vec(markers.size()), arma::vec(markers.size()),
-                      arma::vec(design.norms().data(), 70)};
+    Products products{
+        arma::vec(markers.size()), arma::vec(2 * markers.size()),        arma::vec(markers.size()),
+        arma::vec(markers.size()), arma::vec(design.norms().data(), 70), arma::vec(markers.size())};
     const auto all_of = [](arma::vec& values) { return std::span(values.begin(), values.end()); };
+    algebra.weighted_squares(residual.unprojected, markers, all_of(products.squares));
     algebra.subtract_and_score({}, residual, markers, all_of(products.scores));
     algebra.gram(std::vector<Index>{3, 40}, markers, all_of(products.gram));
     algebra.subtract(std::vector<Effect>{{3, 0.7}}, residual);
@@ -116,6 +124,7 @@ BOOST_AUTO_TEST_CASE(products_are_those_of_the_explicit_matrix) {
         BOOST_TEST(distance(found.scores, expected.scores) < rounding);
         BOOST_TEST(distance(found.scores_after_update, expected.scores_after_update) < rounding);
         BOOST_TEST(distance(found.scores_after_many, expected.scores_after_many) < rounding);
+        BOOST_TEST(distance(found.squares, expected.squares) < 2 * rounding);
         const bool is_rounded = heaviest > 1 && heaviest <= 16;
         BOOST_TEST(distance(found.gram, expected.gram) < (is_rounded ? rounding : 1e-12 * rows));
         BOOST_TEST(distance(found.norms, expected.norms) < 1e-12 * rows);
@@ -134,6 +143,7 @@ BOOST_AUTO_TEST_CASE(neither_threads_nor_instruction_sets_change_a_bit) {
           const Products found = problem.by_engine(storage, threads);
           BOOST_TEST(distance(found.scores, expected.scores) == 0);
           BOOST_TEST(distance(found.gram, expected.gram) == 0);
+          BOOST_TEST(distance(found.squares, expected.squares) == 0);
           BOOST_TEST(distance(found.scores_after_update, expected.scores_after_update) == 0);
           BOOST_TEST(distance(found.scores_after_many, expected.scores_after_many) == 0);
         }

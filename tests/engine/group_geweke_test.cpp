@@ -54,8 +54,8 @@ struct GroupProblemCheck {
     const arma::mat by_rows = draw.effects.t();
     state["effects"].assign_range(by_rows);
     state["covariance"].assign_range(draw.covariance);
-    state["rates"] = {0.3, 1, 0.6, 0.15, 1};
-    state["rates"].resize(layout.groups());
+    state["visit_levels"] = {76, 255, 153, 38, 255};
+    state["visit_levels"].resize(layout.groups());
     nest("", draw.positives, state);
     return draw;
   }

@@ -63,12 +63,12 @@ BOOST_AUTO_TEST_CASE(products_with_a_rounded_vector_are_exact) {
     BOOST_TEST(packed_kernels().quantise(values.data(), 1, tiles, planes.data(), whole.data()) ==
                sum_over_rows(rounded));
     BOOST_TEST(sum_over_rows([&](Index row) { return whole[row] != rounded(row); }) == 0);
-    for (const Part part : {Part::codes, Part::missing}) {
+    for (const auto& [part, divisor] :
+         {std::pair{Part::codes, 1}, {Part::missing, 3}, {Part::high_bits, 2}}) {
       packed_kernels().dot(task(part, 3));
       for (Index at = 0; at < slots.size(); ++at) {
         const auto term = [&](Index row) {
-          return rounded(row) *
-                 (part == Part::codes ? code(slots[at], row) : code(slots[at], row) / 3);
+          return rounded(row) * (code(slots[at], row) / divisor);
         };
         BOOST_TEST(sums[at][0] + 0x100LL * sums[at][1] + 0x10000LL * sums[at][2] ==
                    sum_over_rows(term));

@@ -131,9 +131,14 @@ def test_em_finds_the_largest_marginal_likelihood(options):
     groups = np.arange(markers) // size
     write_table("x.csv", ["id", *(f"snp{at + 1}" for at in range(markers))],
                 [[f"ind{at + 1}", *row] for at, row in enumerate(x)])
-    winnow("fit", "--geno", "x.csv", "--pheno", write_columns("y.csv", y=y), "--model",
-           "group-spike-slab", "--groups", write_groups(groups), "--iterations", 200, *options,
-           "--fix", "residual_covariance=0.2", "--fix", "inclusion_probability=0.8")
+
+    def tuned(seed):
+        winnow("fit", "--geno", "x.csv", "--pheno", write_columns("y.csv", y=y), "--model",
+               "group-spike-slab", "--groups", write_groups(groups), "--iterations", 200, *options,
+               "--fix", "residual_covariance=0.2", "--fix", "inclusion_probability=0.8", "--seed",
+               seed)
+        return parameter("winnow", "lambda_squared")
+
     squares = np.bincount(groups, (x.T @ y) ** 2) / count / 0.2
     lambdas = np.geomspace(0.1, (count - 1) * size * (size + 1), 400)
     variances = 1 + count * np.outer(
@@ -142,12 +147,12 @@ def test_em_finds_the_largest_marginal_likelihood(options):
         np.mean(variances**(-size / 2) * np.exp(one / 2 * (1 - 1 / variances)), axis=1)
         for one in squares
     ])
-    found = parameter("winnow", "lambda_squared")
+    found = np.mean([tuned(seed) for seed in range(1, 9)])  # each varies by 3%
     if "per-group" in options:
         assert 0.5 < found / lambdas[factors.argmax(axis=1)].mean() < 1.1  # EM nears a cap slowly
     else:
         assert found == pytest.approx(lambdas[np.log(0.2 + 0.8 * factors).sum(axis=0).argmax()],
-                                      rel=0.06)
+                                      rel=0.04)
 
 
 @pytest.fixture
