@@ -209,6 +209,10 @@ plant_mistake(scanning_as_if_the_fixed_effects_were_known
   test_longitudinal.py::test_the_scan_is_generalised_least_squares_at_the_null_fit engine/scan/curve_scan.cpp
   "model.fixed_scores(weights) * whitener" "0 * model.fixed_scores(weights) * whitener")
 
+plant_mistake(trusting_lines_where_carriers_drop_out
+  test_longitudinal.py::test_the_scan_holds_its_level_where_carriers_drop_out engine/scan/curve_scan.cpp
+  "about_the_mean(3)" "about_the_mean(0)")
+
 plant_mistake(filling_a_cross_from_one_side
   test_crosses.py::test_filled_calls_are_the_means_over_all_meioses engine/data/cross.cpp
   "step(observe(state, at, individual), at - 1, false)" "step(state, at - 1, false)")

@@ -3,11 +3,12 @@
 #include <numbers>
 
 #include "engine/data/partition.hpp"
+#include "engine/indices.hpp"
 #include "engine/longitudinal/level_and_slope.hpp"
+#include "engine/longitudinal/score_variances.hpp"
 #include "engine/parallel/threads.hpp"
 #include "engine/resampling/shuffler.hpp"
 #include "engine/summaries/p_values.hpp"
-#include "kernels/curve_sums.hpp"
 #include "kernels/dense.hpp"
 
 namespace winnow {
@@ -27,6 +28,8 @@ class CurveTester {
     vectors_ =
         arma::join_rows(model.scores(weights, model.left(model.sums(), fit.effects)) / variance,
                         model.fixed_scores(weights) * whitener);
+    score_variances_ = observed_score_variances(vectors_.head_cols(2), information_,
+                                                model.moments().col(1) / model.moments().col(0));
   }
 
   /// Calls `visit(marker, effects, covariance, chi-square)` on the Design's scale, unless the
@@ -37,7 +40,8 @@ class CurveTester {
     const std::vector<Index> markers = design_.usable_in(range);
     const arma::mat scores =
         marker_scores(algebra, markers, vectors_.rows(order), Precision::full).t();
-    const arma::mat whole = information_of(markers, order, threads);
+    const arma::mat whole = sum_by_squares(information_, markers, order, threads);
+    const std::vector<arma::mat22> spreads = spreads_of(algebra, markers, whole, order, threads);
     const Index fixed = scores.n_rows / 2 - 1;
     for (Index at = 0; at < markers.size(); ++at) {
       const double* own = scores.colptr(at);
@@ -52,43 +56,69 @@ class CurveTester {
         continue;
       const std::array effects{(information[2] * own[0] - information[1] * own[1]) / determinant,
                                (information[0] * own[1] - information[1] * own[0]) / determinant};
-      visit(markers[at], effects,
-            std::array{information[2] / determinant, information[0] / determinant},
-            effects[0] * own[0] + effects[1] * own[1]);
+      if (spreads.empty()) {
+        visit(markers[at], effects,
+              std::array{information[2] / determinant, information[0] / determinant},
+              effects[0] * own[0] + effects[1] * own[1]);
+        continue;
+      }
+      const arma::mat22 inverse = arma::inv(symmetric(information.data()));
+      const arma::mat22 of_scores = spreads[at] * symmetric(information.data()) * spreads[at].t();
+      const arma::mat22 of_effects = inverse * of_scores * inverse;
+      const arma::vec2 tamed = inverse_of_lower(spreads[at]) * arma::vec2{own[0], own[1]};
+      visit(markers[at], effects, std::array{of_effects(0, 0), of_effects(1, 1)},
+            arma::dot(tamed, inverse * tamed));
     }
   }
 
   double unit(Index term) const { return units_[term]; }
 
  private:
-  /// A column for each marker.
-  arma::mat information_of(std::span<const Index> markers, const arma::uvec& order,
-                           Index threads) const {
-    if (arma::all(arma::range(information_) <= 1e-13 * information_.max()))
-      return arma::repmat(arma::sum(information_).t(), 1, markers.size());
-    std::array<RowVector, 3> weights;
-    const arma::mat moved = information_.rows(order);
-    for (Index at = 0; at < weights.size(); ++at)
-      weights[at] = design_.rows().spread({moved.colptr(at), moved.n_rows});
+  /// For each marker, what takes its scores from the model's covariance to the observed one. Both
+  /// are about the marker's weighted mean, which the mean curve takes up.
+  std::vector<arma::mat22> spreads_of(DesignAlgebra& algebra, std::span<const Index> markers,
+                                      const arma::mat& whole, const arma::uvec& order,
+                                      Index threads) const {
+    if (score_variances_.empty()) return {};
+    const arma::mat both = arma::join_rows(information_, score_variances_);
+    const arma::mat squares =
+        arma::join_cols(whole, sum_by_squares(score_variances_, markers, order, threads));
+    const arma::mat sums = marker_scores(algebra, markers, both.rows(order), Precision::full).t();
+    const arma::rowvec totals = arma::sum(both);
+    const arma::mat22 per_total = arma::inv(symmetric(totals.memptr()));
+    std::vector<arma::mat22> spreads(markers.size());
+    for (Index at = 0; at < markers.size(); ++at) {
+      const arma::mat22 mean = per_total * symmetric(sums.colptr(at));
+      const auto about_the_mean = [&](Index first) -> arma::mat22 {
+        const arma::mat22 crossed = symmetric(sums.colptr(at) + first) * mean;
+        return symmetric(squares.colptr(at) + first) - crossed - crossed.t() +
+               mean.t() * symmetric(totals.memptr() + first) * mean;
+      };
+      spreads[at] = rescaling(about_the_mean(0), about_the_mean(3));
+    }
+    return spreads;
+  }
+
+  /// A column for each marker: the individuals' `matrices`, weighted by its squares.
+  arma::mat sum_by_squares(const arma::mat& matrices, std::span<const Index> markers,
+                           const arma::uvec& order, Index threads) const {
+    if (arma::all(arma::range(matrices) <= 1e-13 * matrices.max()))
+      return arma::repmat(arma::sum(matrices).t(), 1, markers.size());
+    const arma::mat moved = matrices.rows(order);
     const Shard& shard = design_.shard();
-    arma::mat sums(3, markers.size(), arma::fill::zeros);
-    split_over_threads(markers.size(), threads, [&](Index first, Index last) {
+    std::vector<Index> places = indices_below(markers.size());
+    std::erase_if(places, [&](Index at) { return !shard.owns(markers[at]); });
+    arma::mat sums(matrices.n_cols, markers.size(), arma::fill::zeros);
+    split_over_threads(places.size(), threads, [&](Index first, Index last) {
       const auto columns = design_.genotypes().columns->algebra(design_.rows(), design_.means(), 1);
-      RowVector column = design_.rows().zeros();
-      const double* values = column.values.data();
-      for (Index at = first; at < last; ++at) {
-        if (!shard.owns(markers[at])) continue;
-        const Index slot = shard.slot(markers[at]);
-        std::ranges::fill(column.values, 0);
-        columns->subtract(
-            std::array{ColumnStep{{slot, nullptr, design_.means()[slot]}, design_.scales()[slot]}},
-            column);
-        const std::array all =
-            kernels::curve_sums(values,
-                                {values, values, weights[0].values.data(), weights[1].values.data(),
-                                 weights[2].values.data()},
-                                column.values.size());
-        std::copy_n(&all[2], 3, sums.colptr(at));
+      std::vector<Index> slots;
+      for (Index at = first; at < last; ++at) slots.push_back(shard.slot(markers[places[at]]));
+      std::vector<double> squares(slots.size());
+      for (Index entry = 0; entry < moved.n_cols; ++entry) {
+        columns->squares(design_.rows().spread({moved.colptr(entry), moved.n_rows}),
+                         Precision::full, design_.means(), slots, squares.data());
+        for (Index at = 0; at < slots.size(); ++at)
+          sums(entry, places[first + at]) = squares[at] * std::pow(design_.scales()[slots[at]], 2);
       }
     });
     shard.team().sum(std::span(sums.memptr(), sums.n_elem));
@@ -98,7 +128,8 @@ class CurveTester {
   const Design& design_;
   arma::rowvec2 units_;
   arma::mat information_;
-  arma::mat vectors_;  ///< the two scores, and then the whitened fixed effects' for each
+  arma::mat score_variances_;  ///< empty where the information serves
+  arma::mat vectors_;          ///< the two scores, and then the whitened fixed effects' for each
 };
 
 constexpr Index curve_markers_at_once = 8192;

@@ -6,8 +6,9 @@ import pytest
 from scipy import special, stats
 
 from curves import Curves, spline_basis
-from support import (DATA, centred, column, long_study, needs_real_data, parameter, read_calls,
-                     refusal, rows, simulate, stored, table_bytes, winnow, write_geno, write_table)
+from support import (DATA, IS_LONG, centred, column, long_study, needs_real_data, parameter,
+                     read_calls, refusal, rows, simulate, stored, table_bytes, winnow, write_geno,
+                     write_table)
 
 MODELS = ["spike-slab", "lasso", "varying-coefficient"]
 
@@ -32,6 +33,23 @@ def test_the_scan_is_generalised_least_squares_at_the_null_fit(common_times):
     if common_times:
         winnow("scan", *curves.words(), "--two-step", "--out", "steps")
         assert by_term("effect", "steps") == pytest.approx(by_term("effect")[:, :2], abs=1e-8)
+
+
+@pytest.mark.parametrize("visits", [4, 8] if IS_LONG else [4])
+def test_the_scan_holds_its_level_where_carriers_drop_out(visits):
+    """Individuals have their own parabolas, and 90 of 400 carry an allele that ends their visits."""
+    rng, count = np.random.default_rng(1), 1000 if IS_LONG else 400
+    times, calls = np.linspace(-1, 1, 12), 1 * (np.arange(400)[:, None] < [[80, 90]])
+    values = np.einsum("ijk,tk->itj", rng.normal(size=(400, count, 3)),
+                       np.vander(times, 3) * [2, 1, 1]) + rng.normal(0, 0.5, (400, 12, count))
+    write_table("long.csv", ["id", "time", *(f"y{at}" for at in range(count))],
+                [[f"ind{at + 1}", times[visit], *values[at, visit].round(3)] for at in range(400)
+                 for visit in range(visits + at % 2 if at < 90 else 12)])
+    winnow("scan", "--geno", write_geno("geno.csv", calls), "--pheno", "long.csv", "--time", "time",
+           "--trait", "all", "--out", "winnow")
+    shares = (stored("winnow", "markers/p").reshape(count, 3, 2)[:, :, 1] < 0.05).mean(axis=0)
+    print("shares of p below 0.05:", shares)
+    assert shares == pytest.approx([0.05] * 3, abs=3 * np.sqrt(0.05 * 0.95 / count))
 
 
 def test_two_steps_weigh_by_the_visits():
