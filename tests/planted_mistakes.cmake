@@ -191,8 +191,8 @@ plant_mistake(rearranging_terms_without_visit_rates
   "were_visited && effects[1 - term] == 0" "were_visited && false")
 
 plant_mistake(swapping_afar_without_counting_partners
-  test_group_selection.py::test_distant_copies_share_a_qtl engine/sampling/proxy_sets.cpp
-  "std::log(ratio)" "0 * ratio")
+  test_group_selection.py::test_distant_copies_share_a_qtl engine/groups/linked_swaps.cpp
+  "of_partners +" "0 * of_partners +")
 
 plant_mistake(tuning_lambda_a_tenth_too_low
   test_group_selection.py::test_em_finds_the_largest_marginal_likelihood engine/priors/group_spike_slab.cpp

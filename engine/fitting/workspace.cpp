@@ -32,7 +32,8 @@ const GroupLayout& Workspace::layout(const Model& model, std::span<const Trait> 
       .regions = of_groups ? nullptr : &analyses[0].regions(),
       .with_eigenvectors = model.groups.has_equal_scales && !is_logistic,
       .may_be_a_panel = is_complete && !is_logistic,
-      .studies = is_logistic ? traits.size() : 0};
+      .has_long_windows = is_logistic && analyses[0].sampler() == Sampler::informed,
+      .studies = is_logistic ? traits.size() : 1};
   return layouts_.try_emplace({is_logistic, is_complete}, analyses[0].design(), options)
       .first->second;
 }

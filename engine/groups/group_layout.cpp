@@ -14,7 +14,7 @@ GroupLayout::GroupLayout(const Design& design, const Options& options)
       markers_(design.usable_in({0, design.shard().markers()})),
       is_panel_(options.may_be_a_panel &&
                 markers_.size() <= std::clamp<Index>(design.rows().size(), 256, 1024)) {
-  sort_into_groups(options.group_of, 3000 / std::max<Index>(options.studies, 1));
+  sort_into_groups(options.group_of, 3000 / options.studies);
   regions_ = options.regions == nullptr ? Partition::regular(groups(), 1)
                                         : options.regions->restricted(markers_);
   form_windows(options);
@@ -62,8 +62,7 @@ void GroupLayout::form_windows(const Options& options) {
   if (is_panel_) {
     windows_ = Partition({0, groups()});
   } else if (options.regions != nullptr) {
-    // A study's products are with the visited markers alone, who must be worth a window's set-up.
-    const Index longest = std::clamp<Index>(options.studies > 0 ? columns() / 64 : 0,
+    const Index longest = std::clamp<Index>(options.has_long_windows ? columns() / 64 : 0,
                                             longest_window_of_singles, 8192);
     windows_ = regions_.joined(longest / 2).divided(longest);
   } else {

@@ -14,10 +14,12 @@ class GroupLayout {
     const Partition* regions = nullptr;  ///< that windows of single markers should follow
     bool with_eigenvectors = false;
     bool may_be_a_panel = true;
-    Index studies = 0;  ///< on the logistic scale, whose effects are factorised together
+    /// Where products are with a few visited markers alone, who must be worth a window's set-up.
+    bool has_long_windows = false;
+    Index studies = 1;  ///< whose effects are factorised together
   };
 
-  static constexpr Index longest_window_of_singles = 320;  ///< but for a panel or a study
+  static constexpr Index longest_window_of_singles = 320;  ///< but for a panel or long ones
 
   /// Collective over the team. Throws an InputError if the groups are too large.
   GroupLayout(const Design& design, const Options& options);

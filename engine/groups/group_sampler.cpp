@@ -9,7 +9,8 @@ namespace winnow {
 namespace {
 
 double odds_from(double log_bayes_factor) {
-  return kernels::bounded_exp(std::clamp(log_bayes_factor, -300.0, 300.0));
+  const double at_least = log_bayes_factor > -300 ? log_bayes_factor : -300;
+  return kernels::bounded_exp(at_least < 300 ? at_least : 300);
 }
 
 /// A second rate, for a costly likelihood, from the rough odds.
@@ -133,7 +134,7 @@ void GroupSampler::set_effects(Index group, bool is_active) {
   likelihood_->change(columns, changes_);
 }
 
-void GroupSampler::compute_single_odds(MarkerRange groups, Index first) {
+void GroupSampler::compute_log_bayes_factors(MarkerRange groups, Index first) {
   const std::span visits = visits_.subspan(first);
   const Covariance& covariance = likelihood_->covariance();
   const double* scores = likelihood_->scores_from(groups.first);
@@ -149,17 +150,23 @@ void GroupSampler::compute_single_odds(MarkerRange groups, Index first) {
     }
     for (Index at = 0; at < visits.size(); ++at) squares_[at] += whitened_[at] * whitened_[at];
   }
-  single_odds_.resize(visits_.size());
+  log_bayes_factors_.resize(visits_.size());
   kernels::for_each_indexed(
-      visits, [=, this, odds = &single_odds_[first], squares = squares_.data(),
-               norms = likelihood_->norms(), prior = odds_.shared(),
-               slab = std::pow(rule_->common_scale().value_or(0), 2),
+      visits, [=, out = &log_bayes_factors_[first], squares = squares_.data(),
+               norms = likelihood_->norms(), slab = std::pow(rule_->common_scale().value_or(0), 2),
                responses = static_cast<double>(covariance.size())](Index at, Index group) {
         const double precision = 1 + slab * norms[group - groups.first];
-        const double exponent =
+        out[at] =
             (squares[at] * slab / precision - responses * kernels::positive_log(precision)) / 2;
-        odds[at] =
-            prior / rates_.rate(group) * kernels::bounded_exp(exponent < 300 ? exponent : 300);
+      });
+}
+
+void GroupSampler::compute_single_odds(Index first, double log_unit) {
+  single_odds_.resize(visits_.size());
+  kernels::for_each_indexed(
+      visits_.subspan(first), [=, this, odds = &single_odds_[first], prior = odds_.shared(),
+                               logs = &log_bayes_factors_[first]](Index at, Index group) {
+        odds[at] = prior / rates_.rate(group) * odds_from(logs[at] - log_unit);
       });
 }
 
@@ -188,7 +195,10 @@ void GroupSampler::decide_singles(MarkerRange groups, RandomPool& random) {
     const Index group = visits_[at];
     const double uniform = random.uniform();
     if (state_.is_active[group] == 0) {
-      if (!std::exchange(are_known, true)) compute_single_odds(groups, at);
+      if (!std::exchange(are_known, true)) {
+        compute_log_bayes_factors(groups, at);
+        compute_single_odds(at, 0);
+      }
       const double odds = single_odds_[at];
       if (uniform * (1 + odds) >= odds) {
         inclusion_sums_[group] += odds / (1 + odds);
@@ -210,7 +220,11 @@ void GroupSampler::relocate(MarkerRange groups, RandomPool& random) {
   random.rng().shuffle(std::span(active));
   for (Index& place : active) {
     set_effects(visits_[place], false);
-    compute_single_odds(groups, 0);
+    compute_log_bayes_factors(groups, 0);
+    for (const Index other : active) {
+      if (other != place) log_bayes_factors_[other] = -INFINITY;
+    }
+    compute_single_odds(0, std::ranges::max(log_bayes_factors_));
     for (const Index other : active) single_odds_[other] *= other == place ? 1 : 0;
     double left = random.uniform() * std::ranges::fold_left(single_odds_, 0.0, std::plus{});
     const auto found =

@@ -56,7 +56,9 @@ class GroupSampler {
   void decide_singles(MarkerRange groups, RandomPool& random);
   void relocate(MarkerRange groups, RandomPool& random);
   /// Of the visits from `first` on, were they without effects.
-  void compute_single_odds(MarkerRange groups, Index first);
+  void compute_log_bayes_factors(MarkerRange groups, Index first);
+  /// From those, over e^`log_unit`.
+  void compute_single_odds(Index first, double log_unit);
 
   const GroupLayout& layout_;
   bool relocates_;
@@ -75,6 +77,7 @@ class GroupSampler {
   std::span<const Index> visits_;  ///< in the open window
   std::vector<Index> wanted_;
   std::vector<double> changes_;
+  std::vector<double> log_bayes_factors_;
   std::vector<double> single_odds_;
   std::vector<double> whitened_;
   std::vector<double> squares_;

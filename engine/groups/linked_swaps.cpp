@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "kernels/dense.hpp"
 
@@ -45,17 +46,28 @@ void LinkedSwaps::swap_afar(Index sweep, RandomPool& random) {
 }
 
 bool LinkedSwaps::swap_within(const MarkerSet& proxies, RandomPool& random) {
-  const auto proposal = DistantSwap::among(
-      proxies, [this](Index marker) { return has_effects(marker); }, random.rng());
-  if (!proposal) return false;
-  const auto [from, to, log_ratio, holders] = *proposal;
+  const auto those = [&](auto is_wanted) {
+    return proxies | std::views::filter(is_wanted) | std::ranges::to<MarkerSet>();
+  };
+  const auto far_from = [&](Index marker) {
+    return those([=](Index other) {
+      return std::max(marker, other) - std::min(marker, other) > MarkerLinks::reach;
+    });
+  };
+  const MarkerSet holders = those([this](Index marker) { return has_effects(marker); });
+  if (holders.empty()) return false;
+  const Index from = holders[random.rng().below(holders.size())];
+  const MarkerSet partners = far_from(from);
+  if (partners.empty()) return false;
+  const Index to = partners[random.rng().below(partners.size())];
+  const double of_partners = log_of(partners.size()) - log_of(far_from(to).size());
   const auto moving_with = [&](Index marker) -> Index {
     return std::ranges::count(proxies, unit_of(marker),
                               [this](Index other) { return unit_of(other); });
   };
-  const Index later_holders = holders - moving_with(from) + moving_with(to);
-  return swap(unit_of(from), unit_of(to), log_ratio + log_of(holders) - log_of(later_holders),
-              random);
+  const Index later_holders = holders.size() - moving_with(from) + moving_with(to);
+  return swap(unit_of(from), unit_of(to),
+              of_partners + log_of(holders.size()) - log_of(later_holders), random);
 }
 
 void LinkedSwaps::swap_nearby(DesignAlgebra& algebra, RandomPool& random) {

@@ -20,6 +20,14 @@ std::vector<arma::uvec> strata_of(const arma::vec& times) {
   return strata;
 }
 
+/// Of the summed products 00, 01 and 11 of normal pairs with these `variances`, by Isserlis' rule.
+arma::mat33 covariance_of_products(const arma::mat& variances) {
+  const arma::mat33 sums = variances.t() * variances;
+  return {{2 * sums(0, 0), 2 * sums(0, 1), 2 * sums(1, 1)},
+          {2 * sums(0, 1), sums(0, 2) + sums(1, 1), 2 * sums(1, 2)},
+          {2 * sums(1, 1), 2 * sums(1, 2), 2 * sums(2, 2)}};
+}
+
 arma::mat22 lower_root(const arma::mat22& matrix) {
   const double floor = 1e-10 * std::abs(arma::trace(matrix)) + 1e-100;
   const double first = std::sqrt(std::max(matrix(0, 0), floor));
@@ -34,28 +42,28 @@ arma::mat22 rescaling(const arma::mat22& from, const arma::mat22& to) {
 }
 
 arma::mat observed_score_variances(const arma::mat& scores, const arma::mat& information,
-                                   const arma::vec& mean_times) {
+                                   const arma::mat& expected, const arma::vec& mean_times) {
   const std::vector<arma::uvec> strata = strata_of(mean_times);
+  if (strata.size() == 1) return {};
+  const arma::mat products = arma::join_rows(
+      arma::square(scores.col(0)), scores.col(0) % scores.col(1), arma::square(scores.col(1)));
   arma::mat variances(arma::size(information));
-  double likelihood_ratio = 0;
+  double misfit = 0;
   for (const arma::uvec& stratum : strata) {
-    const arma::rowvec sums = arma::sum(information.rows(stratum));
-    const arma::mat22 expected = symmetric(sums.memptr());
-    const arma::mat22 observed = scores.rows(stratum).t() * scores.rows(stratum);
-    const arma::mat22 whitened = inverse_of_lower(lower_root(expected)) * lower_root(observed);
-    likelihood_ratio +=
-        static_cast<double>(stratum.n_elem) *
-        (arma::accu(arma::square(whitened)) - 2 - 2 * std::log(whitened(0, 0) * whitened(1, 1)));
-    const arma::mat22 factor = rescaling(expected, observed);
+    const arma::rowvec by_model = arma::sum(expected.rows(stratum));
+    const arma::rowvec observed = arma::sum(products.rows(stratum));
+    const arma::rowvec excess = observed - by_model;
+    misfit +=
+        arma::dot(excess * arma::pinv(covariance_of_products(expected.rows(stratum))), excess);
+    const arma::mat22 factor =
+        rescaling(symmetric(by_model.memptr()), symmetric(observed.memptr()));
     for (const Index at : stratum) {
       const arma::rowvec3 entries = information.row(at);
       const arma::mat22 own = factor * symmetric(entries.memptr()) * factor.t();
       variances.row(at) = {own(0, 0), own(0, 1), own(1, 1)};
     }
   }
-  const bool is_refuted =
-      strata.size() > 1 &&
-      log10_p_of_chi_square(std::max(likelihood_ratio, 0.0), 3 * strata.size()) < -2;
+  const bool is_refuted = log10_p_of_chi_square(std::max(misfit, 0.0), 3 * strata.size()) < -2;
   return is_refuted ? variances : arma::mat{};
 }
 

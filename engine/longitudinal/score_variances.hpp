@@ -8,9 +8,10 @@ namespace winnow {
 /// by when they were seen. That misleads the test of a marker whose carriers drop out early.
 ///
 /// Returns each individual's `information`, rescaled to the scores of those with like `mean_times`;
-/// or nothing, if the model's variances hold. A symmetric matrix has the columns 00, 01 and 11.
+/// or nothing, if the `expected` variances hold: the information less what the fixed effects take.
+/// A symmetric matrix has the columns 00, 01 and 11.
 arma::mat observed_score_variances(const arma::mat& scores, const arma::mat& information,
-                                   const arma::vec& mean_times);
+                                   const arma::mat& expected, const arma::vec& mean_times);
 
 /// Of those three entries.
 inline arma::mat22 symmetric(const double* entries) {

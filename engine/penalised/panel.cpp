@@ -121,7 +121,8 @@ void Panel::place(Index group) {
     const bool is_shared = !is_split(grouping_[window.pieces()[0].group].size());
     if (is_shared && window.size() + members.size() <= window_size_)
       return window.add(group, members);
-    if (const Index middle = middle_of(window, members[0]); middle > window.start()) {
+    const Index end = next == windows_.end() ? ~Index{0} : next->start();
+    if (const Index middle = middle_of(window, members[0], end); middle > window.start()) {
       windows_.insert(next, window.cut_at(middle, grouping_));
       return place(group);
     }
@@ -132,9 +133,10 @@ void Panel::place(Index group) {
   }
 }
 
-Index Panel::middle_of(const PanelWindow& window, Index entrant) const {
+Index Panel::middle_of(const PanelWindow& window, Index entrant, Index end) const {
   std::vector<Index> starts;
   for (const auto& piece : window.pieces()) starts.push_back(grouping_[piece.group][0]);
+  std::erase_if(starts, [=](Index start) { return start >= end; });
   std::ranges::sort(starts);
   return starts.size() > 1 && entrant < starts.back() ? starts[starts.size() / 2] : 0;
 }

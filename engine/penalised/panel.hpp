@@ -90,8 +90,9 @@ class Panel {
 
  private:
   void place(Index group);
-  /// Where to cut a full window; 0 if the entrant had better start a new one.
-  Index middle_of(const PanelWindow& window, Index entrant) const;
+  /// Where to cut a full window, before the next one's start at `end`; 0 if the entrant had better
+  /// start a new one.
+  Index middle_of(const PanelWindow& window, Index entrant, Index end) const;
   void list_columns();
 
   const Grouping& grouping_;

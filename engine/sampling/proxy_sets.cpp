@@ -3,8 +3,6 @@
 #include <numeric>
 #include <ranges>
 
-#include "engine/sampling/marker_links.hpp"
-
 namespace winnow {
 
 std::vector<Index> strongest_leads(std::vector<Effect> strengths, Index most) {
@@ -29,26 +27,6 @@ std::vector<Index> likely_leads(std::span<const double> inclusions, Index sweeps
     leads.push_back(regions[region].first + (lead - own.begin()));
   }
   return leads;
-}
-
-std::optional<DistantSwap> DistantSwap::among(const MarkerSet& proxies,
-                                              const std::function<bool(Index)>& has_effects,
-                                              Rng& rng) {
-  const auto far_from = [&](Index marker) {
-    return proxies | std::views::filter([=](Index other) {
-             return std::max(marker, other) - std::min(marker, other) > MarkerLinks::reach;
-           }) |
-           std::ranges::to<MarkerSet>();
-  };
-  const auto holders = proxies | std::views::filter(has_effects) | std::ranges::to<MarkerSet>();
-  if (holders.empty()) return {};
-  const Index from = holders[rng.below(holders.size())];
-  const MarkerSet partners = far_from(from);
-  if (partners.empty()) return {};
-  const Index to = partners[rng.below(partners.size())];
-  const double ratio =
-      static_cast<double>(partners.size()) / static_cast<double>(far_from(to).size());
-  return DistantSwap{from, to, std::log(ratio), holders.size()};
 }
 
 void ProxySets::learn(std::span<const Index> leads, Index near, DesignAlgebra& algebra) {

@@ -1,12 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-
 #include "engine/data/partition.hpp"
 #include "engine/data/proxies.hpp"
 #include "engine/parallel/job.hpp"
-#include "engine/random.hpp"
 
 namespace winnow {
 
@@ -30,17 +26,6 @@ class ProxySets {
 
  private:
   std::vector<MarkerSet> sets_;
-};
-
-/// A proposal to hand one marker's effects to a proxy beyond the reach of MarkerLinks.
-struct DistantSwap {
-  Index from;
-  Index to;
-  double log_ratio;  ///< of the chance of the way back to its own, if the `holders` stay as many
-  Index holders;     ///< the proxies that have effects
-
-  static std::optional<DistantSwap> among(const MarkerSet& proxies,
-                                          const std::function<bool(Index)>& has_effects, Rng& rng);
 };
 
 /// The markers of at most so many of the greatest `strengths`, in map order.

@@ -28,8 +28,15 @@ class CurveTester {
     vectors_ =
         arma::join_rows(model.scores(weights, model.left(model.sums(), fit.effects)) / variance,
                         model.fixed_scores(weights) * whitener);
-    score_variances_ = observed_score_variances(vectors_.head_cols(2), information_,
-                                                model.moments().col(1) / model.moments().col(0));
+    const auto taken = [&, fixed = fit.effects.n_elem](Index first, Index second) -> arma::vec {
+      return arma::sum(vectors_.cols(2 + first * fixed, 1 + (first + 1) * fixed) %
+                           vectors_.cols(2 + second * fixed, 1 + (second + 1) * fixed),
+                       1);
+    };
+    score_variances_ = observed_score_variances(
+        vectors_.head_cols(2), information_,
+        information_ - arma::join_rows(taken(0, 0), taken(0, 1), taken(1, 1)),
+        model.moments().col(1) / model.moments().col(0));
   }
 
   /// Calls `visit(marker, effects, covariance, chi-square)` on the Design's scale, unless the
@@ -62,7 +69,9 @@ class CurveTester {
               effects[0] * own[0] + effects[1] * own[1]);
         continue;
       }
-      const arma::mat22 inverse = arma::inv(symmetric(information.data()));
+      const arma::mat22 inverse =
+          symmetric(std::array{information[2], -information[1], information[0]}.data()) /
+          determinant;
       const arma::mat22 of_scores = spreads[at] * symmetric(information.data()) * spreads[at].t();
       const arma::mat22 of_effects = inverse * of_scores * inverse;
       const arma::vec2 tamed = inverse_of_lower(spreads[at]) * arma::vec2{own[0], own[1]};

@@ -306,6 +306,16 @@ def test_refusals(genes):
     assert "too large" in refusal("fit", *wide, "--model", "group-spike-slab", "--groups", "chr")
 
 
+def test_an_overwhelming_qtl_stays_on_its_marker():
+    """Its neighbours' Bayes factors are beyond e^300 too."""
+    rng = np.random.default_rng(1)
+    calls = 2.0 * (np.cumsum(rng.random((1000, 400)) < [0.5, *[0.01] * 399], axis=1) % 2)
+    y, z = calls[:, 200] + rng.normal(size=(2, 1000))
+    winnow("fit", "--geno", write_geno("geno.csv", calls), "--pheno",
+           write_columns("pheno.csv", y=y, z=z), "--trait", "y,z", "--joint")
+    assert by_trait("effect", 2)[200] == pytest.approx([1, 1], abs=0.1)
+
+
 @pytest.mark.parametrize("options", [
     "--trait case", "--trait y,z --joint", "--trait y --model group-spike-slab --groups groups.csv",
     "--trait case --model sparse-group-spike-slab --groups groups.csv"])
