@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include "engine/fitting/posterior_steps.hpp"
+#include "engine/indices.hpp"
 
 namespace winnow {
 namespace {
@@ -16,6 +17,8 @@ struct LiveFit {
   Index folds = 0;
   std::vector<Farm::Ticket> tickets{};  ///< the whole path's, and then the folds'
   std::vector<const PathJob*> jobs{};   ///< null on other teams
+  std::vector<Index> job_of_fold{};
+  std::vector<Index> short_folds{};  ///< that must go further than they have
 };
 
 class PathFit : FitContext {
@@ -92,6 +95,7 @@ class PathFit : FitContext {
       live.task.options.with_statistics = options.needs_statistics();
       live.task.least_points = 0;
       live.task.curve = {};
+      live.job_of_fold = live.short_folds = indices_below(live.folds);
       add(live, fmt::format("{}-whole", stage), [&] { return whole_job(live.task); });
     }
     if (regression.is_tuned() && regression.uses_folds()) cross_validate(batch, stage);
@@ -115,7 +119,8 @@ class PathFit : FitContext {
     std::vector<double> lambdas = farm_.collect(
         live.tickets[0], [&] { return Snapshot{{"lambdas", live.jobs[0]->lambdas()}}; })["lambdas"];
     world_.broadcast(lambdas, 0);
-    for (Index fold = 0; fold < live.folds; ++fold) {
+    for (const Index fold : live.short_folds) {
+      live.job_of_fold[fold] = live.jobs.size();
       add(live, fmt::format("{}-fold{}", stage, live.jobs.size()),
           [&] { return fold_job(live.task, lambdas, fold); });
       farm_.set_target(live.tickets.back(), Farm::open_ended);
@@ -126,12 +131,22 @@ class PathFit : FitContext {
   bool pool_folds(LiveFit& live) const {
     PathTask& task = live.task;
     std::vector<Snapshot> folds(live.folds);
-    for (Index fold = 0; fold < folds.size(); ++fold)
-      folds[fold] = findings_of(live, live.jobs.size() - folds.size() + fold);
+    std::vector<double> cuts(live.folds, INFINITY);
+    for (Index fold = 0; fold < folds.size(); ++fold) {
+      folds[fold] = findings_of(live, live.job_of_fold[fold]);
+      if (folds[fold].contains("was_cut"))
+        cuts[fold] = static_cast<double>(folds[fold].at("losses").size());
+    }
+    world_.broadcast(cuts, 0);
     if (world_.is_root()) task.curve = ValidationCurve::of(folds);
     world_.broadcast(task.curve.means, 0);
     world_.broadcast(task.curve.standard_errors, 0);
-    task.least_points = 2 * task.curve.means.size();
+    // A penalised path's cost multiplies every few points.
+    const Index reached = task.curve.means.size();
+    task.least_points = reached + (task.options.model->is_penalised() ? 8 : reached);
+    live.short_folds = indices_below(live.folds);
+    std::erase_if(live.short_folds,
+                  [&](Index fold) { return cuts[fold] > static_cast<double>(task.least_points); });
     return !world_.any(task.curve.ends_too_soon);
   }
 
