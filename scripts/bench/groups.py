@@ -65,7 +65,8 @@ def studies() -> None:
             run(WINNOW, "fit",
                 *(f"--study={at},two.study{at},two.study{at}.pheno.csv" for at in [1, 2]), "--keep",
                 "kept", "--groups", "two.groups.csv", "--model", NAMES["MBSGS-SS"], "--iterations",
-                3000, "--chains", 1, "--threads", 1, "--sampler", sampler, "--out", "fit")
+                3000, "--chains", 1, "--threads", 1, "--sampler", sampler, "--restart",
+                "--out", "fit")
             return 1e3 * sampling_seconds("fit") / 3000
         return timing
 

@@ -74,7 +74,8 @@ class Fit:
 def fit_words(data: Data, *options: object) -> list[object]:
     defaults = [word for flag in ["--chains", "--threads"] if flag not in options
                 for word in [flag, 1]]
-    return [WINNOW, "fit", *data.words(), "--iterations", data.iterations, *defaults, *options]
+    return [WINNOW, "fit", *data.words(), "--iterations", data.iterations, "--restart", *defaults,
+            *options]
 
 
 def sampling_seconds(out: str) -> float:

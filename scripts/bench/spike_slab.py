@@ -45,12 +45,12 @@ def with_missing_calls_and_covariates(data: Data) -> Data:
 def against_bglr(peers: Peers, mice: Data, large: Data) -> None:
     peer_fits = [peers.fit("bglr", "SparseBayesC", mice, seed) for seed in SEEDS]
     report("cost of accuracy: BGLR, default; mice", cost_of_accuracy(peer_fits),
-           cost_of_accuracy([winnow(mice, "--seed", seed) for seed in MANY_SEEDS]), "", "500")
+           cost_of_accuracy([winnow(mice, "--seed", seed) for seed in MANY_SEEDS]), "", "2,000")
     for data in [mice, large]:
         fits = peer_fits if data is mice else [peers.fit("bglr", "SparseBayesC", large)]
         peer = 1e3 * min(fit.sweep_seconds for fit in fits)
         fastest, avx2 = medians(sweep_ms(data, *PLAIN), sweep_ms(data, *PLAIN, "--kernels", "avx2"))
-        report(f"sweep: BGLR, plain; {data.name}", peer, fastest, " ms", "20")
+        report(f"sweep: BGLR, plain; {data.name}", peer, fastest, " ms", "30")
         report(f"sweep: BGLR, plain on AVX2; {data.name}", peer, avx2, " ms", "")
 
 
