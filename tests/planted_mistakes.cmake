@@ -59,9 +59,9 @@ plant_mistake(stretching_log_odds_without_the_measure
   group_geweke_tests/markers_keep_it_for_one_binary_trait engine/groups/weighted_study.cpp
   "effects + coordinates_.size()" "0 * effects")
 
-plant_mistake(leaving_the_liability_out_of_norms
+plant_mistake(overstating_weighted_norms
   group_geweke_tests/markers_keep_it_for_one_binary_trait engine/groups/logistic_studies.cpp
-  "liability_variance * gram_.norms()" "gram_.norms()")
+  "liability_variance * gram_.norms()" "2 * liability_variance * gram_.norms()")
 
 plant_mistake(deciding_on_stale_scores
   enumeration_tests/plain_sampler_matches_all_models engine/sweep/window.cpp

@@ -1,3 +1,5 @@
+#include <numeric>
+
 #include "engine/data/weighted_gram.hpp"
 #include "engine/groups/group_likelihood.hpp"
 #include "engine/groups/weighted_study.hpp"
