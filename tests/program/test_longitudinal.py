@@ -37,7 +37,7 @@ def test_the_scan_is_generalised_least_squares_at_the_null_fit(common_times):
 
 @pytest.mark.parametrize("visits", [4, 8] if IS_LONG else [4])
 def test_the_scan_holds_its_level_where_carriers_drop_out(visits):
-    """Individuals have their own parabolas, and 90 of 400 carry an allele that ends their visits."""
+    """Individuals have their own parabolas, and 90 of 400 carry an allele that ends visits."""
     rng, count = np.random.default_rng(1), 1000 if IS_LONG else 400
     times, calls = np.linspace(-1, 1, 12), 1 * (np.arange(400)[:, None] < [[80, 90]])
     values = np.einsum("ijk,tk->itj", rng.normal(size=(400, count, 3)),
