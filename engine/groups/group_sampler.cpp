@@ -222,7 +222,7 @@ void GroupSampler::relocate(MarkerRange groups, RandomPool& random) {
     set_effects(visits_[place], false);
     compute_log_bayes_factors(groups, 0);
     for (const Index other : active) {
-      if (other != place) log_bayes_factors_[other] = -INFINITY;
+      if (other != place) log_bayes_factors_[other] = -HUGE_VAL;
     }
     compute_single_odds(0, std::ranges::max(log_bayes_factors_));
     for (const Index other : active) single_odds_[other] *= other == place ? 1 : 0;
